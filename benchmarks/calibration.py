@@ -24,9 +24,9 @@ from cohortlens.examples import (
 from cohortlens.interpret.contributions import contributions
 from cohortlens.interpret.cooccurrence import cooccurrence
 from cohortlens.interpret.structure import expression_structure, karyotype_structure
-from cohortlens.interpret.wording import SIGNIFICANCE
 from cohortlens.karyotype import score_table
 from cohortlens.transport import invariant_measure, normalize, pairwise_emd
+from cohortlens.wording import SIGNIFICANCE
 
 GENES = 300
 CASES = 200

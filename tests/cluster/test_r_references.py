@@ -18,9 +18,9 @@ from cohortlens.cluster import (
     silhouettes,
     ward_tree,
 )
-from cohortlens.cluster.build import greedy_medoids
-from cohortlens.cluster.graph import keep_probabilities
-from cohortlens.cluster.survey import survey
+from cohortlens.cluster.medoids.build import greedy_medoids
+from cohortlens.cluster.views.graph import keep_probabilities
+from cohortlens.cluster.views.survey import survey
 
 CLOSE = {"rtol": 1e-8, "atol": 1e-9}
 R_NAMES = {

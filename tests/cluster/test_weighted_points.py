@@ -22,8 +22,8 @@ from cohortlens.cluster import (
     ward,
     ward_tree,
 )
-from cohortlens.cluster.sampling import draw_points
-from cohortlens.cluster.survey import survey
+from cohortlens.cluster.space.sampling import draw_points
+from cohortlens.cluster.views.survey import survey
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ import numpy as np
 
 from cohortlens.karyotype import BANDS, parse_karyotype
 from cohortlens.karyotype.bands import NAMES, names_in
-from cohortlens.karyotype.cell import build_cell
-from cohortlens.karyotype.layout import read_layout
-from cohortlens.karyotype.lineage import Memory
-from cohortlens.karyotype.text import Source
+from cohortlens.karyotype.iscn.cell import build_cell
+from cohortlens.karyotype.iscn.layout import read_layout
+from cohortlens.karyotype.iscn.lineage import Memory
+from cohortlens.karyotype.iscn.text import Source
 
 POSITION = {name: position for position, name in enumerate(NAMES)}
 CHROMOSOME = BANDS.chromosome.to_numpy()

@@ -7,16 +7,21 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 TOOLKIT = ROOT / "toolkit/cohortlens"
 
-BASE = {"errors", "label_order", "network", "runtime", "scale"}
-NUMERICAL = {"transport", "karyotype", "cluster"}
-MAY_IMPORT = dict.fromkeys((*BASE, *NUMERICAL, "io"), BASE) | {
+BASE = {"cohort", "errors", "finding", "label_order", "missing", "network", "runtime", "scale"}
+BASE |= {"wording"}
+NUMERICAL = {"cluster", "expression", "transport", "karyotype"}
+MAY_IMPORT = dict.fromkeys((*BASE, "cluster", "io"), BASE) | {
+    "expression": BASE | {"cluster"},
+    "transport": BASE | {"cluster", "expression"},
+    "karyotype": BASE | {"cluster"},
     "examples": BASE | {"karyotype"},
     "interpret": BASE | NUMERICAL,
     "plots": BASE | NUMERICAL | {"interpret"},
-    "studies": BASE | NUMERICAL | {"io", "examples", "interpret", "plots"},
-    "reports": BASE | {"cluster", "studies"},
-    "workshop": BASE | {"studies"},
-    "cli": BASE | {"io", "studies", "reports", "workshop"},
+    "pages": BASE | NUMERICAL | {"plots"},
+    "studies": BASE | NUMERICAL | {"io", "examples", "interpret", "plots", "pages"},
+    "reports": BASE | {"cluster", "io", "pages", "studies"},
+    "workshop": BASE | NUMERICAL | {"studies"},
+    "cli": BASE | {"cluster", "io", "studies", "reports", "workshop"},
     "__main__": {"cli"},
     "__init__": set(),
 }
@@ -44,8 +49,7 @@ def test_imports_point_against_the_flow_of_data():
             and module.split(".")[1] not in {part, *MAY_IMPORT[part]}
         )
     }
-    # The one exception: a karyotype shows itself in a notebook.
-    assert against == {("karyotype/model.py", "cohortlens.plots.ideogram.karyotype_html")}
+    assert against == set()
 
 
 def test_numerical_parts_draw_nothing_and_nothing_is_pickled():
@@ -57,5 +61,8 @@ def test_numerical_parts_draw_nothing_and_nothing_is_pickled():
 
 def test_every_package_travels_in_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {f"cohortlens.{path.parent.name}" for path in TOOLKIT.glob("*/__init__.py")}
+    found = {
+        ".".join(path.parent.relative_to(TOOLKIT.parent).parts)
+        for path in TOOLKIT.rglob("__init__.py")
+    }
     assert found <= set(listed)

@@ -8,9 +8,9 @@ from small_cohorts import cohortlens, read_tsv, write_expression_cohort
 
 import cohortlens as cl
 from cohortlens.examples import simulate_expression
-from cohortlens.studies.archive import write_archive
-from cohortlens.studies.fitted_expression import FittedExpression
-from cohortlens.studies.fitted_karyotypes import FittedKaryotypes
+from cohortlens.studies.stored.archive import write_archive
+from cohortlens.studies.stored.expression import FittedExpression
+from cohortlens.studies.stored.karyotypes import FittedKaryotypes
 
 STORED = Path(__file__).parent / "stored"
 

@@ -17,7 +17,7 @@ import pytest
 from cohortlens.errors import InputError
 from cohortlens.network import Network
 from cohortlens.transport import checkpoint, emd, emd_of_pairs, pairwise_emd
-from cohortlens.transport.solver import Solver
+from cohortlens.transport.solver.solve import Solver
 
 GENES, SAMPLES = 200, 24
 PAIRS = SAMPLES * (SAMPLES - 1) // 2
@@ -123,7 +123,7 @@ def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
 
 KILLED_RUN = """
 import itertools, os, pathlib, runpy, signal, sys
-from cohortlens.transport.solver import Solver
+from cohortlens.transport.solver.solve import Solver
 
 tests, folder, step, fatal_call = runpy.run_path(sys.argv[1]), *sys.argv[2:]
 owner = Solver if step == "distance" else pathlib.Path

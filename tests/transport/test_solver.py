@@ -12,10 +12,10 @@ from pylmcf.graph import Graph
 
 from cohortlens.network import Network
 from cohortlens.transport import emd, invariant_measure, pairwise_emd, transport_plan
-from cohortlens.transport.certificate import Certificate, CertificateError, certified_cost
-from cohortlens.transport.phases import Phases
-from cohortlens.transport.simplex import Simplex
-from cohortlens.transport.solver import Solver
+from cohortlens.transport.solver.certificate import Certificate, CertificateError, certified_cost
+from cohortlens.transport.solver.phases import Phases
+from cohortlens.transport.solver.simplex import Simplex
+from cohortlens.transport.solver.solve import Solver
 
 GRAPHS = {
     "edge": nx.path_graph(2),

@@ -130,9 +130,9 @@ def fetch(name: str | None) -> None:
 @click.option("--out", type=ANY_PATH, help="Write the table to this TSV file too.")
 def place(results: Path, new_cases: Path, out: Path | None) -> None:
     """Place the samples or karyotypes of NEW_CASES in the study whose folder is RESULTS."""
+    from cohortlens.cluster.placement import RESEARCH_ONLY
     from cohortlens.io import write_table
-    from cohortlens.studies.fitted import load_study
-    from cohortlens.studies.placement import RESEARCH_ONLY
+    from cohortlens.studies.stored.load import load_study
 
     if out and out.exists():
         raise InputError(f"{out}: this file exists. Remove it, or choose another name.")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from traitlets import Unicode, validate
 
 from cohortlens.cluster import Grouping, Views
-from cohortlens.cluster.points import locate
+from cohortlens.cluster.space.points import locate
 from cohortlens.interpret.events import Events
 from cohortlens.plots.views import tsne_map
 from cohortlens_widgets.assets import script

@@ -4,7 +4,7 @@ from typing import Any
 
 from cohortlens.karyotype import BANDS
 from cohortlens.karyotype.bands import CHROMOSOMES, runs_in
-from cohortlens.karyotype.model import Masks
+from cohortlens.karyotype.iscn.model import Masks
 
 STARTS, ENDS = ((BANDS[edge] / BANDS["end"].max()).round(4).tolist() for edge in ("start", "end"))
 DARK = BANDS["stain"].isin(["gpos75", "gpos100"]).tolist()

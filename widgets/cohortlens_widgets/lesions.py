@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cohortlens.cluster.points import locate
+from cohortlens.cluster.space.points import locate
 from cohortlens.interpret.events import Events
 from cohortlens.karyotype import BANDS, parse_karyotype
 from cohortlens.karyotype.bands import KINDS
-from cohortlens.karyotype.model import Masks
+from cohortlens.karyotype.iscn.model import Masks
 from cohortlens.plots.palette import COLORS, SET_ASIDE
 from cohortlens.runtime import progress_bar
 from cohortlens_widgets.genome import chromosome_outlines, stretches

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cohortlens.cluster import Graph, Grouping, Tree, Views
-from cohortlens.cluster.points import locate
+from cohortlens.cluster.space.points import locate
 from cohortlens_widgets.packing import narrow, on_grid
 
 # More than this only darkens the picture.

@@ -2,7 +2,6 @@
 
 from cohortlens.cluster.dimension import Dimension, Threshed, principal_dimension, thresher
 from cohortlens.cluster.discover import DiscoveredGroups, discover_groups
-from cohortlens.cluster.graph import Graph
 from cohortlens.cluster.grouping import Grouping
 from cohortlens.cluster.labels import (
     Comparison,
@@ -10,14 +9,16 @@ from cohortlens.cluster.labels import (
     components_at,
     match_labels,
 )
-from cohortlens.cluster.mds import classical_mds
-from cohortlens.cluster.medoids import Partition, pam
+from cohortlens.cluster.medoids.search import Partition, pam
 from cohortlens.cluster.mercator import ProfileClusters, cluster_profiles
-from cohortlens.cluster.metrics import METRICS
-from cohortlens.cluster.points import Points, binary_distance
+from cohortlens.cluster.method import Method
 from cohortlens.cluster.silhouette import silhouettes
-from cohortlens.cluster.views import Views, make_views
-from cohortlens.cluster.ward import Tree, ward_tree
+from cohortlens.cluster.space.metrics import METRICS
+from cohortlens.cluster.space.points import Points, binary_distance
+from cohortlens.cluster.views.graph import Graph
+from cohortlens.cluster.views.make import Views, make_views
+from cohortlens.cluster.views.mds import classical_mds
+from cohortlens.cluster.views.ward import Tree, ward_tree
 
 __all__ = [
     "METRICS",
@@ -26,6 +27,7 @@ __all__ = [
     "DiscoveredGroups",
     "Graph",
     "Grouping",
+    "Method",
     "Partition",
     "Points",
     "ProfileClusters",

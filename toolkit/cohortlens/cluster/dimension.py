@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.linalg import eigh
 from threadpoolctl import threadpool_limits
 
-from cohortlens.cluster.profiles import Profiles
-from cohortlens.cluster.spaces import Positions
+from cohortlens.cluster.space.profiles import Profiles
+from cohortlens.cluster.space.spaces import Positions
 from cohortlens.cluster.steps import long_steps, step_function
 from cohortlens.errors import InputError
 

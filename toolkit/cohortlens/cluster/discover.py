@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from cohortlens.cluster.build import greedy_medoids
-from cohortlens.cluster.grouping import Grouping, measured
-from cohortlens.cluster.medoids import check_k, largest_first, nearest_medoids
-from cohortlens.cluster.points import Points, as_points
+from cohortlens.cluster.grouping import Grouping, labelled
+from cohortlens.cluster.medoids.build import greedy_medoids
+from cohortlens.cluster.medoids.search import check_k, largest_first, nearest_medoids
+from cohortlens.cluster.medoids.swap import swap_medoids
 from cohortlens.cluster.silhouette import cluster_fit
-from cohortlens.cluster.spaces import Distances, Positions
-from cohortlens.cluster.swap import swap_medoids
+from cohortlens.cluster.space.points import Points, as_points
+from cohortlens.cluster.space.spaces import Distances, Positions
 from cohortlens.errors import InputError
 
 MOST_GROUPS = 10
@@ -34,7 +34,7 @@ MOST_TWIGS = 20
 DISTINCT = 0.25
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DiscoveredGroups(Grouping):
     """`nearest` is each sample's cluster or, for an outlier, the one nearest on average.
 
@@ -72,7 +72,8 @@ def discover_groups(
     names = np.array([str(number + 1) for number in range(chosen)], dtype=object)
     labels = np.where(outlier, "outlier", names[nearest])[points.point_of]
     return DiscoveredGroups(
-        **measured(points, labels, list(names), n_jobs=n_jobs),
+        **labelled(points, labels, list(names)),
+        n_jobs=n_jobs,
         notes=_notes(scores, chosen, k is not None, int(outlier.sum())),
         nearest=pd.Series(names[nearest][points.point_of], points.samples, name="cluster"),
         k_scores=scores,

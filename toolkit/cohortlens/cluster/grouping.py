@@ -1,63 +1,129 @@
-"""A clustering as the studies use it: labels, medoids and how well each sample fits."""
+"""Samples in groups, in the one form that everything downstream takes, whatever made it."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from cohortlens.cluster.labels import as_text
-from cohortlens.cluster.points import Points, as_points
 from cohortlens.cluster.silhouette import aligned_labels, cluster_fit
-from cohortlens.cluster.spaces import Positions
+from cohortlens.cluster.space.points import Points, as_points
+from cohortlens.cluster.space.spaces import Positions
+from cohortlens.finding import html_of
 from cohortlens.label_order import SET_ASIDE, in_natural_order
 
+ROOT = "all"
 
-@dataclass(frozen=True, eq=False, repr=False)
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Grouping:
-    """Samples in clusters. `labels` are text, and those without a medoid name no cluster.
+    """Samples in clusters. Medoids and silhouettes are measured on first use.
 
-    `distance` is to the sample's own medoid. It and `silhouette` are NaN outside the clusters.
+    points: the samples, at the distances by which the method saw them.
+    labels: text, for each of the points' samples. Those not in `clusters` name no cluster.
+    names: what a reader should call each label, where the method can tell.
+    per_sample: what else the method says of each sample: its `reason` in words and, if it has
+        them, columns such as `confidence`, `runner_up`, `nearest` and `subgroup`.
+    splits: the tree, if it is not flat: for each `node`, its `parent`, `name` and `size`. The root
+        is `all`, and every cluster is a node, under its label.
+    centres: the point that stands for each cluster, if the method chose one.
     """
 
     points: Points
     labels: pd.Series
-    medoids: dict[str, Hashable]
-    distance: pd.Series
-    silhouette: pd.Series
-    notes: tuple[str, ...]
+    clusters: list[str]
+    names: dict[str, str] = field(default_factory=dict)
+    per_sample: pd.DataFrame = field(default_factory=pd.DataFrame)
+    splits: pd.DataFrame | None = None
+    centres: Positions | None = None
+    notes: tuple[str, ...] = ()
+    n_jobs: int | None = None
 
     @staticmethod
     def from_labels(
         points: Any, labels: Any, n_jobs: int | None = None, set_aside: Collection[str] = SET_ASIDE
     ) -> Grouping:
-        """Take your own labels in place of PAM's. Each cluster's medoid is its most central sample.
+        """Take your own labels as clusters. Each one's medoid is its most central sample.
 
-        A missing label becomes `unlabelled`. The labels in `set_aside` name no cluster.
+        points: `Points`, or a square table of distances.
+        labels: one for each sample. A missing one becomes `unlabelled`.
+        n_jobs: threads for the silhouettes.
+        set_aside: the labels that name no cluster.
         """
         points = as_points(points)
         text = as_text(aligned_labels(points, labels))
         names = [name for name in in_natural_order(text.unique()) if name not in set_aside]
-        return Grouping(**measured(points, text.to_numpy(), names, n_jobs=n_jobs), notes=())
+        return Grouping(**labelled(points, text.to_numpy(), names), n_jobs=n_jobs)
 
     @property
     def k(self) -> int:
-        return len(self.medoids)
+        return len(self.clusters)
+
+    def name_of(self, label: str) -> str:
+        return self.names.get(label) or (f"cluster {label}" if label.isdecimal() else label)
+
+    @property
+    def reasons(self) -> pd.Series:
+        """Why each sample is where it is, in words."""
+        if "reason" in self.per_sample:
+            return self.per_sample["reason"]
+        return self.labels.map(lambda label: f"labelled {label}").rename("reason")
+
+    @property
+    def tree(self) -> pd.DataFrame:
+        """`splits`, or else every cluster straight beneath the root."""
+        if self.splits is not None:
+            return self.splits
+        sizes = self.labels.value_counts()
+        rows = {label: (ROOT, self.name_of(label), sizes[label]) for label in self.clusters}
+        rows = {ROOT: ("", ROOT, len(self.labels))} | rows
+        nodes = pd.Index(rows, name="node")
+        return pd.DataFrame(rows.values(), nodes, ["parent", "name", "size"])
+
+    @cached_property
+    def silhouette(self) -> pd.Series:
+        """NaN outside the clusters."""
+        return pd.Series(self._fit[0], self.points.samples, name="silhouette")
+
+    @cached_property
+    def medoids(self) -> dict[str, Hashable]:
+        """The sample that stands for each cluster."""
+        samples, point_of = self.points.samples, self.points.point_of
+        return {
+            name: min(samples[members[point_of[members] == centre]].tolist(), key=str)
+            for name, members, centre in zip(
+                self.clusters, self._members, self._centres, strict=True
+            )
+        }
+
+    @cached_property
+    def distance(self) -> pd.Series:
+        """From each sample to its own medoid, and NaN outside the clusters."""
+        distance = np.full(len(self.labels), np.nan)
+        for members, centre in zip(self._members, self._centres, strict=True):
+            row = self.points.space.distances(np.array([centre]))[0]
+            distance[members] = row[self.points.point_of[members]]
+        return pd.Series(distance, self.points.samples, name="distance")
 
     def table(self) -> pd.DataFrame:
-        """For each label its `size`, `medoid` and mean `silhouette`."""
+        """For each label its `name`, `size`, `medoid` and mean `silhouette`."""
         by_label = self.silhouette.groupby(self.labels.to_numpy())
         order = pd.Index(in_natural_order(self.labels.unique()), name="cluster")
         medoids = pd.Series(self.medoids, dtype=object)
         columns = {"size": by_label.size(), "medoid": medoids, "silhouette": by_label.mean()}
-        return pd.DataFrame(columns, index=order)
+        table = pd.DataFrame(columns, index=order)
+        table.insert(0, "name", order.map(self.name_of))
+        return table
 
     def describe(self) -> str:
         sizes = self.table()["size"]
-        inside = sizes[list(self.medoids)]
+        inside = sizes[self.clusters]
         text = "No cluster was formed."
         if self.k == 1:
             text = f"One cluster holds {inside.sum():,} of the {sizes.sum():,} samples."
@@ -73,32 +139,31 @@ class Grouping:
     def __repr__(self) -> str:
         return f"<Grouping: {len(self.labels):,} samples, {self.k} clusters>"
 
+    def _repr_html_(self) -> str:
+        return html_of(self)
 
-def measured(
-    points: Points,
-    labels: np.ndarray,
-    clusters: list[str],
-    medoids: Positions | None = None,
-    n_jobs: int | None = None,
-) -> dict[str, Any]:
-    """The fields of a `Grouping`, notes apart. `medoids` are points, one for each of `clusters`."""
-    cluster = pd.Index(clusters, dtype=object).get_indexer(labels)
-    silhouette, remoteness = cluster_fit(points, cluster, n_jobs)
-    distance = np.full(len(cluster), np.nan)
-    names = {}
-    for number, name in enumerate(clusters):
-        members = np.flatnonzero(cluster == number)
-        member_points = points.point_of[members]
-        if medoids is None:
-            medoid = member_points[np.lexsort((member_points, remoteness[members]))[0]]
-        else:
-            medoid = medoids[number]
-        names[name] = min(points.samples[members[member_points == medoid]].tolist(), key=str)
-        distance[members] = points.space.distances(np.array([medoid]))[0, member_points]
-    return {
-        "points": points,
-        "labels": pd.Series(labels, points.samples, name="cluster").astype(str),
-        "medoids": names,
-        "distance": pd.Series(distance, points.samples, name="distance"),
-        "silhouette": pd.Series(silhouette, points.samples, name="silhouette"),
-    }
+    @cached_property
+    def _numbers(self) -> Positions:
+        return pd.Index(self.clusters, dtype=object).get_indexer(self.labels)
+
+    @cached_property
+    def _members(self) -> list[Positions]:
+        return [np.flatnonzero(self._numbers == number) for number in range(self.k)]
+
+    @cached_property
+    def _fit(self) -> NDArray[np.float64]:
+        return cluster_fit(self.points, self._numbers, self.n_jobs)
+
+    @cached_property
+    def _centres(self) -> Positions:
+        if self.centres is not None:
+            return self.centres
+        point_of, remoteness = self.points.point_of, self._fit[1]
+        central = (own[np.lexsort((point_of[own], remoteness[own]))[0]] for own in self._members)
+        return point_of[np.fromiter(central, np.intp)]
+
+
+def labelled(points: Points, labels: np.ndarray, clusters: list[str]) -> dict[str, Any]:
+    """The fields that every `Grouping` needs, from a label for each of the points' samples."""
+    text = pd.Series(labels, points.samples, name="cluster").astype(str)
+    return {"points": points, "labels": text, "clusters": clusters}

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 
-from cohortlens.cluster.points import as_points, locate
+from cohortlens.cluster.space.points import as_points, locate
 from cohortlens.errors import InputError
 from cohortlens.label_order import SET_ASIDE, in_natural_order
 

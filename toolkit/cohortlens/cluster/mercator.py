@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cohortlens.cluster.build import greedy_medoids
 from cohortlens.cluster.dimension import Dimension, principal_dimension, thresher, twin_columns
-from cohortlens.cluster.grouping import Grouping, measured
+from cohortlens.cluster.grouping import Grouping, labelled
 from cohortlens.cluster.labels import match_labels
-from cohortlens.cluster.medoids import check_k, find_medoids, largest_first, nearest_medoids
-from cohortlens.cluster.metrics import FORMULAS, JACCARD, BinarySpace, check_metric
-from cohortlens.cluster.points import Points, check_unique
-from cohortlens.cluster.profiles import Profiles
-from cohortlens.cluster.sampling import draw_points
-from cohortlens.cluster.spaces import Positions
+from cohortlens.cluster.medoids.build import greedy_medoids
+from cohortlens.cluster.medoids.search import check_k, find_medoids, largest_first, nearest_medoids
+from cohortlens.cluster.space.metrics import FORMULAS, JACCARD, BinarySpace, check_metric
+from cohortlens.cluster.space.points import Points, check_unique
+from cohortlens.cluster.space.profiles import Profiles
+from cohortlens.cluster.space.sampling import draw_points
+from cohortlens.cluster.space.spaces import Positions
 from cohortlens.errors import some_of
 from cohortlens.label_order import in_natural_order
 from cohortlens.runtime import progress_bar
@@ -53,7 +53,7 @@ class Search:
         """The fields of a `Grouping` with k clusters, named after those of `reference`."""
         labels = np.where(self.normal, "normal", "unassigned").astype(object)
         if k == 0:
-            return measured(self.points, labels, [])
+            return labelled(self.points, labels, [])
         start = self.built[:k] if k <= len(self.built) else None
         medoids = find_medoids(self.clustered, k, self.candidates, self.seed, self.n_jobs, start)
         slot, _ = nearest_medoids(self.clustered, medoids)
@@ -71,10 +71,10 @@ class Search:
         point_of = dict(zip(labels[samples], self.points.point_of[samples], strict=True))
         order = in_natural_order(point_of)
         in_order = np.array([point_of[name] for name in order])
-        return measured(self.points, labels, order, in_order, self.n_jobs)
+        return labelled(self.points, labels, order) | {"centres": in_order, "n_jobs": self.n_jobs}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ProfileClusters(Grouping):
     """Clusters of yes/no profiles, and how they were reached.
 

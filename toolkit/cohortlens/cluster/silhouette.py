@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cohortlens.cluster.points import Points, as_points, locate
-from cohortlens.cluster.spaces import Distances, Positions, map_blocks
+from cohortlens.cluster.space.points import Points, as_points, locate
+from cohortlens.cluster.space.spaces import Distances, Positions, map_blocks
 from cohortlens.errors import InputError
 
 

@@ -10,7 +10,8 @@ from scipy import stats
 
 from cohortlens.interpret.cells import filled, name_words, numbers, paired
 from cohortlens.interpret.false_discovery import q_values
-from cohortlens.interpret.wording import (
+from cohortlens.label_order import IN_NO_GROUP, in_natural_order
+from cohortlens.wording import (
     SIGNIFICANCE,
     cluster_name,
     counted,
@@ -18,7 +19,6 @@ from cohortlens.interpret.wording import (
     paragraph,
     probability,
 )
-from cohortlens.label_order import IN_NO_GROUP, in_natural_order
 
 FEWEST_SAMPLES = 4
 MOST_CATEGORIES = 200

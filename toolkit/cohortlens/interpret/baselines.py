@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.interpret.wording import counted, paragraph
 from cohortlens.label_order import IN_NO_GROUP
 from cohortlens.network import Network
 from cohortlens.transport.masses import whole_masses
 from cohortlens.transport.measure import invariant_measure
 from cohortlens.transport.pairwise import Folder, emd_of_pairs
 from cohortlens.transport.rewire import rewired
+from cohortlens.wording import counted, paragraph
 
 L1 = "L1 on the same measures"
 EUCLIDEAN = "Euclidean on expression"

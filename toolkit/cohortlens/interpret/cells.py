@@ -5,17 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
-# How clinical tables say "no value". "None" is left out: it is often a real answer.
-_MISSING = re.compile(r"|[-.?]+|n[./]?[ad]\.?|nan|null|unknown|not (available|reported)|\[.*\]|'--")
+from cohortlens.missing import blank_missing
 
 
 def filled(cells: pd.Series) -> pd.Series:
     """The cells that hold a value, as trimmed text."""
-    codes, distinct = pd.factorize(cells)
-    text = np.array([str(cell).strip() for cell in distinct], dtype=object)
-    known = [place for place, cell in enumerate(text) if not _MISSING.fullmatch(cell.lower())]
-    kept = np.isin(codes, known)
-    return pd.Series(text[codes[kept]], cells.index[kept], dtype=object)
+    return blank_missing(cells).dropna()
 
 
 def numbers(cells: pd.Series) -> pd.Series:

@@ -10,12 +10,12 @@ from pandas.api.types import is_list_like
 from scipy.cluster.hierarchy import DisjointSet
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.interpret.wording import counted, in_words, paragraph
+from cohortlens.expression.checks import require_distinct
 from cohortlens.network import Network
-from cohortlens.transport.checks import require_distinct
 from cohortlens.transport.distance import TransportPlan, transport_plan
 from cohortlens.transport.masses import whole_masses
 from cohortlens.transport.measure import implied_levels
+from cohortlens.wording import counted, in_words, paragraph
 
 PLANS = 8
 SUBNETWORKS = 10

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse, stats
 
 from cohortlens.interpret.false_discovery import q_values
-from cohortlens.interpret.shuffle import shuffles
-from cohortlens.interpret.wording import SIGNIFICANCE, counted, in_words, paragraph, probability
+from cohortlens.interpret.nulls.shuffle import shuffles
+from cohortlens.wording import SIGNIFICANCE, counted, in_words, paragraph, probability
 
 FEWEST_CARRIERS = 5
 MOST_LESIONS = 100

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from cohortlens.cluster import Grouping
-from cohortlens.cluster.points import locate
-from cohortlens.cluster.profiles import Profiles
+from cohortlens.cluster.space.points import locate
+from cohortlens.cluster.space.profiles import Profiles
 from cohortlens.interpret.feature_groups import FeatureGroup, group_features
-from cohortlens.interpret.wording import counted
+from cohortlens.wording import counted
 
 # An event defines a cluster from this frequency on. Clusters are counted at each of the levels.
 DEFINING = 0.6

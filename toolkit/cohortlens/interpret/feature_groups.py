@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
-from cohortlens.cluster.profiles import Profiles
+from cohortlens.cluster.space.profiles import Profiles
 from cohortlens.errors import InputError, some_of
 from cohortlens.karyotype import BANDS, FEATURES, name_features
 

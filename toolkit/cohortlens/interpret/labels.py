@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cohortlens.cluster import Points
 from cohortlens.interpret.cells import filled
-from cohortlens.interpret.wording import SIGNIFICANCE, counted, paragraph, probability
+from cohortlens.wording import SIGNIFICANCE, counted, paragraph, probability
 
 PERMUTATIONS = 999
 MOST_SAMPLES = 400

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cohortlens.cluster import Grouping, cluster_profiles
 from cohortlens.interpret.events import DEFINING, Events
-from cohortlens.interpret.wording import counted, in_words, paragraph
+from cohortlens.wording import counted, in_words, paragraph
 
 # An event is removed if this share of some cluster has it.
 FULLY_DEFINING = 0.9

@@ -11,10 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cohortlens.cluster import DiscoveredGroups, Grouping, Points, discover_groups
-from cohortlens.cluster.build import greedy_medoids
-from cohortlens.cluster.medoids import nearest_medoids
-from cohortlens.cluster.swap import swap_medoids
-from cohortlens.interpret.wording import counted, in_words, paragraph
+from cohortlens.cluster.medoids.build import greedy_medoids
+from cohortlens.cluster.medoids.search import nearest_medoids
+from cohortlens.cluster.medoids.swap import swap_medoids
+from cohortlens.wording import counted, in_words, paragraph
 
 # Mean overlaps from which a cluster counts as stable, and up to which as dissolved.
 STABLE, DISSOLVED = 0.75, 0.5

@@ -15,10 +15,10 @@ from threadpoolctl import threadpool_limits
 from cohortlens.cluster import Grouping, cluster_profiles, discover_groups
 from cohortlens.cluster.discover import smallest_group
 from cohortlens.interpret.labels import monte_carlo_p
-from cohortlens.interpret.null_clouds import null_clouds
-from cohortlens.interpret.null_karyotypes import CarriedLesions
-from cohortlens.interpret.wording import paragraph, probability
+from cohortlens.interpret.nulls.clouds import null_clouds
+from cohortlens.interpret.nulls.karyotypes import CarriedLesions
 from cohortlens.karyotype import Scored
+from cohortlens.wording import paragraph, probability
 
 # The cohort must beat every null cohort, which one without groups does once in 40, or in 30, times.
 NULL_CLOUDS = 39

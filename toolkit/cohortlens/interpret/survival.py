@@ -14,7 +14,8 @@ from scipy import stats
 from cohortlens.interpret.cells import filled, paired
 from cohortlens.interpret.false_discovery import q_values
 from cohortlens.interpret.outcome import describe_outcome, find_outcome
-from cohortlens.interpret.wording import (
+from cohortlens.label_order import in_natural_order
+from cohortlens.wording import (
     SIGNIFICANCE,
     cluster_name,
     counted,
@@ -22,7 +23,6 @@ from cohortlens.interpret.wording import (
     paragraph,
     probability,
 )
-from cohortlens.label_order import in_natural_order
 
 __all__ = ["Survival", "describe_outcome", "find_outcome", "survival_by_cluster"]
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cohortlens.io.files import PathLike, as_list, locate
-from cohortlens.io.folder import sample_files
-from cohortlens.io.mitelman import dump_tables
-from cohortlens.io.networks import string_info_beside
+from cohortlens.io.expression.folder import sample_files
+from cohortlens.io.karyotypes.mitelman import dump_tables
+from cohortlens.io.networks.read import string_info_beside
+from cohortlens.io.tables.files import PathLike, as_list, locate
 
 
 def input_files(path: PathLike | Sequence[PathLike]) -> list[Path]:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from cohortlens.io.files import PathLike
+from cohortlens.io.tables.files import PathLike
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"[-+]\d+(\.\d+)?([eE][-+]?\d+)?")

@@ -8,11 +8,11 @@ from itertools import takewhile
 import pandas as pd
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.io.annotations import as_annotations
-from cohortlens.io.files import PathLike, single_file
-from cohortlens.io.grid import Grid
-from cohortlens.io.numbers import is_number
-from cohortlens.io.table import (
+from cohortlens.io.tables.annotations import as_annotations
+from cohortlens.io.tables.files import PathLike, single_file
+from cohortlens.io.tables.grid import Grid
+from cohortlens.io.tables.numbers import is_number
+from cohortlens.io.tables.table import (
     columns_named,
     find_column,
     header_cells,

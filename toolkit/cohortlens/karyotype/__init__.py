@@ -5,9 +5,9 @@ by `assembly` or `detailed`), `cell` (inheritance, ploidy and sex) and `scoring`
 """
 
 from cohortlens.karyotype.bands import BANDS, FEATURES
-from cohortlens.karyotype.model import Clone, Event, Karyotype, Problem
+from cohortlens.karyotype.iscn.model import Clone, Event, Karyotype, Problem
+from cohortlens.karyotype.iscn.parse import parse_karyotype
 from cohortlens.karyotype.naming import name_features
-from cohortlens.karyotype.parse import parse_karyotype
 from cohortlens.karyotype.table import Scored, lgf_matrix, score_table
 
 __all__ = [

@@ -13,7 +13,7 @@ from cohortlens.karyotype.bands import (
     run_mask,
     runs_in,
 )
-from cohortlens.karyotype.wording import MINUS, in_iscn_order
+from cohortlens.karyotype.iscn.wording import MINUS, in_iscn_order
 
 # A group is named for a chromosome or an arm once it has this share of its bands.
 MOST_OF = 0.8

@@ -10,8 +10,8 @@ import pandas as pd
 
 from cohortlens.errors import InputError, some_of, suggestion
 from cohortlens.karyotype.bands import FEATURE_BITS, FEATURES, NAMES
-from cohortlens.karyotype.model import Clone, Masks, Problem, Status
-from cohortlens.karyotype.parse import as_text, parse_karyotype
+from cohortlens.karyotype.iscn.model import Clone, Masks, Problem, Status
+from cohortlens.karyotype.iscn.parse import as_text, parse_karyotype
 from cohortlens.runtime import progress_bar
 
 UNITS = ("case", "clone")

@@ -12,9 +12,9 @@ from cohortlens.interpret.cooccurrence import Cooccurrence, varied_pairs
 from cohortlens.interpret.stability import DISSOLVED, STABLE, Stability
 from cohortlens.interpret.structure import Structure
 from cohortlens.interpret.survival import Survival
-from cohortlens.interpret.wording import SIGNIFICANCE, probability
 from cohortlens.plots.canvas import literal, new_figure
 from cohortlens.plots.palette import COLORS, SET_ASIDE, label_styles
+from cohortlens.wording import SIGNIFICANCE, probability
 
 GREY = SET_ASIDE["normal"][0]
 BLUE, RED = COLORS[0], COLORS[5]

@@ -17,9 +17,9 @@ from cohortlens.io import input_files, write_table
 from cohortlens.plots import evidence, views
 from cohortlens.plots.canvas import png_of
 from cohortlens.studies.blocks import Picture, Text, bullets, paragraph, table
-from cohortlens.studies.fitted import FITTED_FILE, FittedStudy
 from cohortlens.studies.output_folder import SUMMARY_FORMAT, staged, write_summary
 from cohortlens.studies.provenance import checksums, versions
+from cohortlens.studies.stored.load import FITTED_FILE, FittedStudy
 from cohortlens.studies.study import Study
 
 Drawn = tuple[Figure, str] | None

@@ -87,8 +87,8 @@ class KaryotypeStudy(Study):
         for metric in others if self.parameters.supplements and self.found.k else []:
             other = self._cluster(metric, self.found.k)
             labels = match_labels(self.grouping.labels, other.labels)
-            medoids = {labels[sample]: sample for sample in other.medoids.values()}
-            other = replace(other, labels=labels, medoids=medoids)
+            clusters = [labels[sample] for sample in other.medoids.values()]
+            other = replace(other, labels=labels, clusters=clusters)
             results[metric] = other, find_events(self.scored.features, other, self.groups)
         return results
 

@@ -6,14 +6,14 @@ import pandas as pd
 
 from cohortlens.cluster import compare_labels
 from cohortlens.interpret.events import Events
-from cohortlens.interpret.wording import counted
 from cohortlens.plots import evidence, views
 from cohortlens.plots.dimension import dimension_plot
 from cohortlens.plots.events import event_heat_map
 from cohortlens.studies.article import Article, Drawn, figure, said, tables_of
 from cohortlens.studies.blocks import Text, answers, bullets, paragraph, table
-from cohortlens.studies.fitted_karyotypes import FittedKaryotypes
 from cohortlens.studies.karyotype import KaryotypeStudy
+from cohortlens.studies.stored.karyotypes import FittedKaryotypes
+from cohortlens.wording import counted
 
 STATUSES = ("read", "partly read", "refused")
 LARGEST_NAMED = 6

@@ -10,7 +10,7 @@ import pydantic
 from pydantic import BeforeValidator, Field, model_validator
 
 from cohortlens.errors import InputError, suggestion
-from cohortlens.io.files import locate
+from cohortlens.io.tables.files import locate
 
 NOTHING = ("", "None", "none", "null", "~")
 PAPERMILL_CELL_START = "# Parameters\n"

@@ -11,12 +11,12 @@ from cohortlens.interpret.associations import confounded, is_technical
 from cohortlens.interpret.baselines import Baselines, compare_baselines
 from cohortlens.interpret.contributions import Contributions, contributions
 from cohortlens.interpret.structure import Structure, expression_structure
-from cohortlens.interpret.wording import cluster_name
 from cohortlens.studies.output_folder import make_folder
 from cohortlens.studies.parameters import SarcomaParameters
 from cohortlens.studies.sarcoma_cohort import LIBRARY_SIZE, SOURCE, gene_fates, load_cohort
 from cohortlens.studies.study import Study
 from cohortlens.transport import invariant_measure, normalize, pairwise_emd
+from cohortlens.wording import cluster_name
 
 MOST_CLUSTERS_EXPLAINED = 4
 MOST_OUTLIERS_EXPLAINED = 3

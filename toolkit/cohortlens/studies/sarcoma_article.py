@@ -6,15 +6,15 @@ import pandas as pd
 
 from cohortlens.errors import some_of
 from cohortlens.examples import topology_example
-from cohortlens.interpret.wording import counted
 from cohortlens.plots import distances as plots
 from cohortlens.plots import method
 from cohortlens.plots.transport import baseline_plot, contribution_plot
 from cohortlens.studies.article import Article, Drawn, figure, said, tables_of
 from cohortlens.studies.blocks import Text, answers, bullets, paragraph, table
-from cohortlens.studies.fitted_expression import FittedExpression
 from cohortlens.studies.sarcoma import SarcomaStudy
+from cohortlens.studies.stored.expression import FittedExpression
 from cohortlens.transport import pairwise_emd
+from cohortlens.wording import counted
 
 MOST_OUTLIERS_DRAWN = 6
 

@@ -1,10 +1,10 @@
 """From expression to distances: normalisation, the invariant measure and the exact EMD."""
 
+from cohortlens.expression.normalization import Normalization, Normalized, normalize
+from cohortlens.expression.stabilize import vst
 from cohortlens.transport.distance import emd, emd_of_pairs, emd_to_many, transport_plan
 from cohortlens.transport.measure import invariant_measure, transition_matrix
-from cohortlens.transport.normalization import Normalization, Normalized, normalize
 from cohortlens.transport.pairwise import pairwise_emd
-from cohortlens.transport.stabilize import vst
 
 __all__ = [
     "Normalization",

@@ -15,7 +15,7 @@ import numpy as np
 
 from cohortlens.errors import InputError
 from cohortlens.network import Network
-from cohortlens.transport.layout import Floats, Integers
+from cohortlens.transport.solver.layout import Floats, Integers
 
 FORMAT = 1
 

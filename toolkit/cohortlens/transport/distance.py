@@ -8,7 +8,7 @@ import pandas as pd
 from cohortlens.network import Network
 from cohortlens.transport.masses import side_by_side, whole_masses
 from cohortlens.transport.pairwise import emd_of_pairs
-from cohortlens.transport.solver import Solver
+from cohortlens.transport.solver.solve import Solver
 
 __all__ = ["TransportPlan", "emd", "emd_of_pairs", "emd_to_many", "transport_plan"]
 

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
 from cohortlens.errors import InputError, some_of
+from cohortlens.expression.checks import checked_values, require_distinct, require_labelled
 from cohortlens.network import Network, as_network
-from cohortlens.transport.checks import checked_values, require_distinct, require_labelled
 
 # Finer than a float can tell near 1, and leaves room to add and subtract in 64 bits.
 TOTAL_MASS = 2**60

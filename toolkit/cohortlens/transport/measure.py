@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from cohortlens.errors import InputError, some_of
+from cohortlens.expression.checks import checked_values, require_distinct, require_labelled
 from cohortlens.network import Network, as_network
-from cohortlens.transport.checks import checked_values, require_distinct, require_labelled
 
 Table = TypeVar("Table", pd.DataFrame, pd.Series)
 

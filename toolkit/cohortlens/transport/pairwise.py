@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from cohortlens.errors import InputError, suggestion
+from cohortlens.expression.checks import require_distinct
 from cohortlens.network import Network
 from cohortlens.runtime import progress_bar, thread_count
 from cohortlens.transport.checkpoint import Checkpoint, mass_key
-from cohortlens.transport.checks import require_distinct
-from cohortlens.transport.layout import Floats, Integers
 from cohortlens.transport.masses import whole_masses
-from cohortlens.transport.solver import Solver
+from cohortlens.transport.solver.layout import Floats, Integers
+from cohortlens.transport.solver.solve import Solver
 from cohortlens.transport.workers import Deliver, run_on_dask, run_on_threads
 
 Folder = str | os.PathLike[str]

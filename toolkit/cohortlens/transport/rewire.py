@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from cohortlens.network import Network
-from cohortlens.transport.layout import Integers
+from cohortlens.transport.solver.layout import Integers
 
 ROUNDS = 6
 

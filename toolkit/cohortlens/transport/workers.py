@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from cohortlens.errors import InputError
-from cohortlens.transport.layout import Floats, Integers
-from cohortlens.transport.solver import Solver
+from cohortlens.transport.solver.layout import Floats, Integers
+from cohortlens.transport.solver.solve import Solver
 
 Deliver = Callable[[Integers, Floats], None]
 

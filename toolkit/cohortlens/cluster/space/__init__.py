@@ -1,0 +1,1 @@
+"""Samples as weighted points, and the distances between them."""

@@ -1,0 +1,1 @@
+"""Mercator's views: maps, tree, graph and histogram."""

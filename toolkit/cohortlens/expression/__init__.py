@@ -1,0 +1,1 @@
+"""From a table of expression to subtypes and their markers."""

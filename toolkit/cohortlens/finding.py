@@ -1,0 +1,69 @@
+"""A result as data. Notebooks show findings and reports arrange them; neither reads their prose."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Chart:
+    """A figure that is not drawn yet.
+
+    plot: a function that returns a Figure, or its name in `cohortlens.plots`, such as
+        `"evidence:null_plot"`. A name lets the numerical code ask for a figure and draw none.
+    caption: what the figure shows and how to read it.
+    data: the numbers in the figure, which are saved beside it.
+    arguments: what `plot` is called with, if not `data` alone.
+    """
+
+    plot: str | Callable[..., "Figure"]
+    caption: str
+    data: pd.DataFrame
+    arguments: tuple[Any, ...] = ()
+
+    def draw(self) -> "Figure":
+        plot = self.plot
+        function = resolve_name(f"cohortlens.plots.{plot}") if isinstance(plot, str) else plot
+        return function(*(self.arguments or (self.data,)))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Finding:
+    """One answer about a cohort. Subclasses add the numbers behind it.
+
+    headline: the answer, in one or two sentences that can stand alone.
+    caveats: what could make the headline mislead. They go wherever it goes.
+    details: further sentences, and how the answer was reached. A report may fold them away.
+    untested: why there is no answer, if there is none. The headline then says so too.
+    """
+
+    headline: str
+    caveats: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
+    table: pd.DataFrame | None = None
+    figure: Chart | None = None
+    untested: str = ""
+
+    def describe(self) -> str:
+        """The headline, caveats and details as one paragraph."""
+        return " ".join(filter(None, (self.headline, *self.caveats, *self.details)))
+
+    def __repr__(self) -> str:
+        return self.describe()
+
+    def _repr_html_(self) -> str:
+        return html_of(self)
+
+
+def html_of(result: object) -> str:
+    """How a finding, a grouping or a karyotype looks in a notebook.
+
+    The views build on these types, so they are looked up when one is shown and never imported.
+    """
+    return resolve_name("cohortlens.pages.notebook:as_html")(result)

@@ -1,0 +1,1 @@
+"""Cohorts that are like a real one, but have no groups."""

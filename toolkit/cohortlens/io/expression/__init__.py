@@ -1,0 +1,1 @@
+"""Expression tables, and folders of one file a sample."""

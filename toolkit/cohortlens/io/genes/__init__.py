@@ -1,0 +1,1 @@
+"""Gene ids, and how two inputs come to share them."""

@@ -1,0 +1,211 @@
+"""Give the expression table and the network the same names for the same genes."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from cohortlens.errors import InputError, some_of
+from cohortlens.io.expression.values import merge_repeats
+from cohortlens.io.genes.gene_map import GeneMap, read_gene_map
+from cohortlens.io.genes.identifiers import genes_behind_date, kind_of, without_version
+from cohortlens.io.tables.files import PathLike, as_list
+from cohortlens.network import Network, as_network
+
+
+class How(IntEnum):
+    """The ways to a gene's final name, from the surest to the least sure."""
+
+    AS_WRITTEN = 0
+    VERSION = 1
+    PAIRED_ID = 2
+    GENE_MAP = 3
+    DATE = 4
+    PREVIOUS = 5
+    ALIAS = 6
+    CASE = 7
+
+
+_WORDS = {
+    How.AS_WRITTEN: "as written",
+    How.VERSION: "without the id's version",
+    How.PAIRED_ID: "by one half of SYMBOL|id",
+    How.GENE_MAP: "through the gene map",
+    How.DATE: "mended from a spreadsheet's date",
+    How.PREVIOUS: "by a previous symbol",
+    How.ALIAS: "by an alias",
+    How.CASE: "apart from letter case",
+}
+
+
+class _Name(NamedTuple):
+    final: str
+    how: How
+    symbol: str  # what it was called before previous symbols and aliases were looked up
+    ambiguous: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class GeneMatch:
+    """Both inputs under their final gene names, neither of them cut down.
+
+    `table` counts the shared genes by how they were matched, and `names` gives the final name
+    of each original row of the expression table. `passed_over` are the rows, such as weaker probes,
+    that gave way to another row of the same gene.
+    """
+
+    expression: pd.DataFrame
+    network: Network
+    table: pd.DataFrame
+    names: pd.Series
+    passed_over: pd.Index
+    notes: tuple[str, ...]
+
+
+def match_genes(
+    expression: pd.DataFrame, network: Any, gene_map: PathLike | Sequence[PathLike] | None = None
+) -> GeneMatch:
+    """Rename the genes on both sides so that they agree, through any tables in `gene_map`.
+
+    An approved symbol keeps its name, and a name that could be several genes is never guessed.
+    """
+    network = as_network(network)
+    tables = read_gene_map(as_list(gene_map) if gene_map else [])
+    rows = _resolve_all(expression.index, network.genes, tables)
+    nodes = _resolve_all(network.genes, expression.index, tables)
+    _withdraw_clashing_aliases(rows, nodes)
+    _match_case(rows, nodes)
+
+    names = pd.Series(
+        [rows[gene].final for gene in expression.index], expression.index, name="gene"
+    )
+    merged, passed_over = merge_repeats(expression, pd.Index(list(names)))
+    values, notes = merged.frame(), merged.notes
+    changes = {gene: name.final for gene, name in nodes.items() if name.final != gene}
+    renamed = network.rename(changes) if changes else network
+    remaining = set(renamed.genes)
+    table = _count_matches(rows.values(), (n for n in nodes.values() if n.final in remaining))
+    shared = int(table["genes"].sum())
+    # A handful of chance matches between two kinds of id is no basis for a study.
+    if 100 * shared < min(len(values), len(renamed.genes)):
+        raise _unmatched(shared, expression, network, bool(gene_map))
+
+    ways = ", ".join(f"{count:,} {how}" for how, count in table.itertuples(index=False))
+    notes.insert(
+        0,
+        f"{shared:,} of the network's {len(renamed.genes):,} genes are among the "
+        f"{len(values):,} of the expression table: {ways}.",
+    )
+    unclear = {str(gene): None for side in (rows, nodes) for gene in side if side[gene].ambiguous}
+    if unclear:
+        notes.append(
+            f"Names that could be more than one gene, and were left as they are: "
+            f"{len(unclear):,} ({some_of(unclear)})."
+        )
+    return GeneMatch(values, renamed, table, names, passed_over, tuple(notes))
+
+
+def _resolve_all(
+    genes: Iterable[Any], other_side: Iterable[Any], tables: GeneMap
+) -> dict[Any, _Name]:
+    wanted = set(map(str, other_side))
+    return {gene: _resolve(str(gene), wanted, tables) for gene in genes}
+
+
+def _resolve(written: str, wanted: set[str], tables: GeneMap) -> _Name:
+    name, how = without_version(written), How.VERSION
+    if name == written:
+        how = How.AS_WRITTEN
+    if "|" in name and name not in wanted:
+        name, how = _better_half(name, wanted, tables), How.PAIRED_ID
+    elif name not in wanted and (genes := genes_behind_date(name)):
+        if len(genes) > 1:
+            return _Name(name, how, name, ambiguous=True)
+        known = (symbol for symbol in genes[0] if symbol in wanted or symbol in tables.approved)
+        name, how = next(known, genes[0][0]), How.DATE
+
+    symbol = tables.translate(name)
+    if symbol is None:
+        return _Name(name, how, name, ambiguous=True)
+    if symbol != name:
+        how = max(how, How.GENE_MAP)
+    if symbol not in tables.approved:
+        for way, lookup in ((How.PREVIOUS, tables.previous), (How.ALIAS, tables.aliases)):
+            if symbol in lookup:
+                current = lookup[symbol]
+                return _Name(current, way, symbol) if current else _Name(symbol, how, symbol, True)
+    return _Name(symbol, how, symbol)
+
+
+def _better_half(name: str, wanted: set[str], tables: GeneMap) -> str:
+    """Of TP53|7157, the id if a table knows it, as symbols change; else what the other has."""
+    halves = [without_version(half) for half in name.split("|")[:2] if half not in ("", "?")]
+    mapped = [half for half in halves if tables.translate(half) not in (half, None)]
+    return (mapped or [half for half in halves if half in wanted] or halves or [name])[0]
+
+
+def _withdraw_clashing_aliases(*sides: dict[Any, _Name]) -> None:
+    """A list that has both an alias and the gene it points to means two different genes."""
+    clashing = set()
+    for side in sides:
+        symbols = Counter(final for final, _ in {(n.final, n.symbol) for n in side.values()})
+        clashing |= {n.symbol for n in side.values() if n.how is How.ALIAS and symbols[n.final] > 1}
+    for side in sides:
+        for gene, name in side.items():
+            if name.how is How.ALIAS and name.symbol in clashing:
+                how = How.AS_WRITTEN if name.symbol == gene else How.GENE_MAP
+                side[gene] = _Name(name.symbol, how, name.symbol, ambiguous=True)
+
+
+def _match_case(rows: dict[Any, _Name], nodes: dict[Any, _Name]) -> None:
+    """Spell C1ORF43 as the network does, where each side has just one such name."""
+
+    def by_capitals(side: dict[Any, _Name]) -> dict[str, str]:
+        finals = {name.final for name in side.values()}
+        counts = Counter(final.upper() for final in finals)
+        return {final.upper(): final for final in finals if counts[final.upper()] == 1}
+
+    in_rows, in_nodes = by_capitals(rows), by_capitals(nodes)
+    for gene, name in rows.items():
+        capitals = name.final.upper()
+        if capitals in in_rows and in_nodes.get(capitals, name.final) != name.final:
+            rows[gene] = _Name(in_nodes[capitals], How.CASE, name.symbol)
+
+
+def _count_matches(rows: Iterable[_Name], nodes: Iterable[_Name]) -> pd.DataFrame:
+    """Each shared gene once, under the less sure of the two sides' surest ways to it."""
+
+    def surest(names: Iterable[_Name]) -> dict[str, How]:
+        return {name.final: name.how for name in sorted(names, key=lambda name: -name.how)}
+
+    left, right = surest(rows), surest(nodes)
+    counts = Counter(max(left[gene], right[gene]) for gene in left.keys() & right.keys())
+    return pd.DataFrame(
+        [(_WORDS[how], counts[how]) for how in sorted(counts)], columns=["how", "genes"]
+    )
+
+
+def _unmatched(shared: int, expression: pd.DataFrame, network: Network, mapped: bool) -> InputError:
+    def kind(genes: Collection[Any]) -> str:
+        return Counter(kind_of(str(gene)) for gene in genes).most_common(1)[0][0]
+
+    ours, theirs = kind(expression.index), kind(network.genes)
+    if expression.columns.isin(network.genes).sum() > shared:
+        way_out = "The table's columns look like genes: call its first column 'sample'."
+    elif theirs == "STRING protein ids":
+        way_out = "Put STRING's protein.info file beside the links file, or give it as gene_map."
+    elif mapped:
+        way_out = "The gene_map does not connect them: it needs these ids beside their symbols."
+    elif ours != theirs:
+        way_out = "Give gene_map a table of ids and symbols, or HGNC's (cohortlens fetch hgnc)."
+    else:
+        way_out = "Check that both are of the same species, or give a gene_map that connects them."
+    how_many = f"only {shared:,} of their genes" if shared else "no gene"
+    return InputError(
+        f"The expression table and the network share {how_many}. The table has {ours} "
+        f"({some_of(expression.index, 3)}), and the network has {theirs} "
+        f"({some_of(network.genes, 3)}). {way_out}"
+    )

@@ -1,0 +1,1 @@
+"""Tables and lists of karyotypes, and the Mitelman database."""

@@ -1,0 +1,1 @@
+"""Networks, in the layouts of their databases."""

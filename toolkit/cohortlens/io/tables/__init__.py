@@ -1,0 +1,1 @@
+"""From a file to rows of cells, which every reader starts with."""

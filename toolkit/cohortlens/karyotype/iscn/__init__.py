@@ -1,0 +1,1 @@
+"""From ISCN text to clones and their events."""

@@ -1,0 +1,1 @@
+"""What a rearrangement does to the chromosomes that it touches."""

@@ -1,0 +1,272 @@
+"""The grammar above the event: cut a string into clones, and a clone into its fields.
+
+karyotype = [label ":"] ["mos" | "chi"] clones ["//" clones]
+clones    = clone [tail] ("/" clone [tail])*
+clone     = count ["<" ploidy "n>"] "," [sex | parent] ("," event)* ["[" ["cp"] cells "]"]
+parent    = ("idem" | "sl" [number] | "sdl" [number]) ["x" number]
+tail      = (".ish" | "nuc ish" | ".arr") text
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cohortlens.karyotype.iscn.grammar import Item, Range, read_field
+from cohortlens.karyotype.iscn.text import Source
+
+MOST_CHROMOSOMES = 460
+
+
+class Written(NamedTuple):
+    """An event, or text that should have been one, and its span in the compact string."""
+
+    start: int
+    end: int
+    item: Item
+
+
+@dataclass(slots=True)
+class Draft:
+    """A clone as written. Each `_at` is a span in the compact string.
+
+    `doubled` is the parent that `52(26,X,+Y,+14,+21)x2` spells out in parentheses.
+    """
+
+    start: int
+    end: int
+    donor: bool
+    count_at: Range
+    count: Range | None = None
+    approximate: bool = False
+    ploidy: int | None = None
+    sex: str = ""
+    sex_at: Range | None = None
+    sex_constitutional: bool = False
+    parent: str = ""
+    parent_number: int = 0
+    parent_times: int = 1
+    parent_at: Range = (0, 0)
+    doubled: "Draft | None" = None
+    events: list[Written] = field(default_factory=list)
+    incomplete: bool = False
+    cells: int | None = None
+    composite: bool = False
+
+
+@dataclass(slots=True)
+class Layout:
+    """`unread` tells whether text outside the clones might describe an abnormality."""
+
+    drafts: list[Draft] = field(default_factory=list)
+    tails: list[str] = field(default_factory=list)
+    chimera: bool = False
+    unread: bool = False
+
+
+_COUNT = r"(?:2[3-9]|[3-9]\d|[12]\d\d)"
+_OPENING = re.compile(
+    r"""["'\[]?(?:(?P<label>[a-z]{1,30}):|(?P<partial>incomplete)[-:,]?)?(?P<kind>mos|chi)?"""
+)
+_HEADER = re.compile(
+    r"(?:mos|chi)?(?:(?P<unsure>[~?]|ca\.?)?(?P<low>\d{2,4})(?:[-~](?P<high>\d{2,3}))?(?!\d)"
+    r"(?P<doubt>\?)?|(?P<none>\?+))?(?:,?<(?P<ploidy>[1-9])n[-+±]?>|\((?P<level>[1-9])n\))?"
+)
+# A full stop, a semicolon or the key beside it often stands for the comma after the count.
+_COMMA = "[,.;:m]?"
+_SEX = re.compile(
+    rf"{_COMMA}(?P<field>(?P<letters>[xy]or[xy]|\??[xy][xy?]*?|\?(?=,|$))(?P<c>\??c\??)?)(?![xy?])"
+)
+_PARENT = re.compile(
+    rf"{_COMMA}(?P<field>(?P<kind>idem|sdl|sl)(?P<number>\d\d?)?"
+    r"(?:,?[x*](?P<times>[1-9])(?P<range>[-~]\d(?!\d))?)?)"
+)
+_LATE_SEX = re.compile(r"\??[xy]{1,4}c?")
+_DOUBLED = re.compile(rf",?\((?P<inner>{_COUNT},[xy].*?)\)x(?P<times>[2-4])")
+# Commas inside a pair of parentheses do not end a field.
+_FIELD = re.compile(r"(?P<cells>\[\d+\])|(?:\([^()]*\)|\[(?!\d+\])|[^,\[])+")
+# A composite may give each event a cell count. The clone's is the one that no event follows.
+_LAST_BRACKET = re.compile(r"(?<!\()\[(?!\d+\](?:\[|,?[-+?]+[\dxymrdi]|,?[a-z]+\(|,\w+\[))|\(\[cp")
+_CELLS = re.compile(r"\(?\[(?P<cp>cp)?(?P<cells>\d{1,5})?(?P<rest>[^\[\]]*)\]?")
+# A clone ends at a slash outside square brackets, or where the next plainly starts without one.
+_BOUNDARY = re.compile(
+    r"(?P<cells>\[(?:cp)?\d[^\[\]()]*\])|(?<!w)(?P<slash>/+)"
+    rf"|(?<=[^-~/(?])(?={_COUNT}(?:[-~]{_COUNT})?(?:<\dn>,?|[,.;])"
+    r"(?:[xy][xy?]*(?![a-bd-z]{2}|[;)])|idem|sd?l))"
+)
+_TEST_NAMES = re.compile("ish|arr|ogm|seq|pcr|cgh")  # a quick look before the two below
+_TAIL = re.compile(r"\.?(?:nuc|rev)?(?<!f)ish|\.(?:arr|ogm|seq)|(?<=[\]xy)])arr")
+_OTHER_TEST = re.compile(r"[(\[;,.:-]?(?:fish|pcr|cgh)")
+_ABNORMAL_TAIL = re.compile(r"(?:t|del|der|add|in[vs]|dup|dic|i)\(|x[013-9]|con|sep|amp|[-+][,;)]")
+_EITHER = re.compile(r"[^n]or\d")
+_NO_INFORMATION = re.compile(r"""[\]"'.,;`]*""")
+_NONCLONAL = re.compile(r"nonclonal(?:\[\d+\])?\.?")
+
+
+def read_layout(source: Source) -> Layout:
+    text, layout = source.compact, Layout()
+    opening = _OPENING.match(text)
+    assert opening
+    layout.chimera = opening["kind"] == "chi"
+    donor = False
+    for start, end, after_double_slash in _pieces(text, opening.end()):
+        donor |= after_double_slash
+        if start < end and not _read_piece(source, layout, start, end, donor):
+            return Layout()
+    if opening["partial"] or opening["label"] not in (None, "ctg", "karyotype", "iscn"):
+        source.report(0, opening.end(), "this text is not ISCN, and was passed over")
+        layout.unread = True
+    return layout
+
+
+def _pieces(text: str, start: int) -> list[tuple[int, int, bool]]:
+    """The span of each clone, and whether `//` comes before it."""
+    pieces, double = [], False
+    for match in _BOUNDARY.finditer(text, start):
+        if match["slash"] or not (match["cells"] or _continues_clone(text, start, match.start())):
+            pieces.append((start, match.start(), double))
+            start, double = match.end(), len(match["slash"] or "") > 1
+    return [*pieces, (start, len(text), double)]
+
+
+def _continues_clone(text: str, start: int, position: int) -> bool:
+    """Whether a count at `position` is still the header of the clone that begins at `start`."""
+    header = _HEADER.match(text, start)
+    return bool(header and position < header.end())
+
+
+def _read_piece(source: Source, layout: Layout, start: int, end: int, donor: bool) -> bool:
+    """Read a clone and what trails it. False means that the string is no karyotype."""
+    text = source.compact
+    clone_end, is_tail = _where_banding_ends(text, start, end)
+    # Of two whole clones joined by “or”, neither can be scored.
+    either = _EITHER.match(text, max(start - 3, 0)) or _EITHER.match(text, max(end - 3, 0))
+    draft = None if either else _read_clone(source, start, clone_end, donor)
+    if draft:
+        layout.drafts.append(draft)
+        start = draft.end
+    elif not layout.drafts:
+        return False
+    _report_rest(source, layout, start, clone_end if is_tail else end)
+    if is_tail:
+        layout.tails.append(source.locate(clone_end, end)[0])
+        layout.unread |= bool(_ABNORMAL_TAIL.search(text, clone_end, end))
+    return True
+
+
+def _where_banding_ends(text: str, start: int, end: int) -> tuple[int, bool]:
+    """Where another test's results begin, and whether they are in ISCN and not in words."""
+    if not _TEST_NAMES.search(text, start, end):
+        return end, False
+    tail = _TAIL.search(text, start, end)
+    if in_words := _OTHER_TEST.search(text, start, tail.start() if tail else end):
+        return in_words.start(), False
+    return (tail.start(), True) if tail else (end, False)
+
+
+def _report_rest(source: Source, layout: Layout, start: int, end: int) -> None:
+    if start == end or _NO_INFORMATION.fullmatch(source.compact, start, end):
+        return
+    if _NONCLONAL.fullmatch(source.compact, start, end):
+        source.report(start, end, "non-clonal cells are not scored")
+    else:
+        source.report(start, end, "this text is not part of a clone, and was not scored")
+        layout.unread = True
+
+
+def _read_clone(source: Source, start: int, end: int, donor: bool) -> Draft | None:
+    text = source.compact
+    bracket = _LAST_BRACKET.search(text, start, end)
+    body = text[start : bracket.start() if bracket else end].rstrip(".,;`\"'")
+    body_end = start + len(body if "[" in body else body.rstrip("]"))
+    header = _HEADER.match(text, start, body_end)
+    assert header
+    draft = Draft(start, body_end, donor, header.span())
+    position = _read_sex_and_parent(source, draft, header.end(), body_end)
+    for match in _FIELD.finditer(text, position, body_end):
+        _read_events(draft, match)
+    if not _is_clone(draft, header, text[position : min(position + 1, body_end)]):
+        return None
+    _read_count(source, draft, header)
+    if bracket:
+        _read_cells(source, draft, bracket.start(), end)
+    return draft
+
+
+def _is_clone(draft: Draft, header: re.Match[str], follows: str) -> bool:
+    """A number or a letter alone proves nothing: a clone shows two of its usual parts."""
+    counted = bool(header["low"] or header["none"] or header["ploidy"])
+    readable = follows == "," and any(written.item.changes for written in draft.events[:2])
+    if counted:
+        return bool(draft.sex.strip("?") or draft.parent or readable or draft.incomplete)
+    return bool(draft.parent or len(draft.sex) > 1) and readable
+
+
+def _read_sex_and_parent(source: Source, draft: Draft, position: int, end: int) -> int:
+    text = source.compact
+    if doubled := _DOUBLED.match(text, position, end):
+        draft.doubled = _read_clone(source, *doubled.span("inner"), draft.donor)
+        draft.parent, draft.parent_at = "idem", doubled.span("inner")
+        draft.parent_times = int(doubled["times"])
+        return doubled.end()
+    if sex := _SEX.match(text, position, end):
+        draft.sex = "?" if "or" in sex["letters"] else sex["letters"].upper()
+        draft.sex_at, draft.sex_constitutional = sex.span("field"), bool(sex["c"])
+        position = sex.end()
+        if "?" in (sex["c"] or ""):
+            source.report(*draft.sex_at, "this may be constitutional, so it was not scored")
+    if parent := _PARENT.match(text, position, end):
+        draft.parent, draft.parent_at = parent["kind"], parent.span("field")
+        draft.parent_number = int(parent["number"] or 0)
+        draft.parent_times = int(parent["times"] or 1)
+        position = parent.end()
+        if parent["range"]:
+            source.report(*draft.parent_at, "the multiple is a range; its lower end was scored")
+    return position
+
+
+def _read_events(draft: Draft, match: re.Match[str]) -> None:
+    text, offset = match[0], match.start()
+    if match["cells"]:
+        draft.composite = True
+    elif text == "inc":
+        draft.incomplete = True
+    elif draft.events and len(draft.sex) < 4 and _LATE_SEX.fullmatch(text) and _on_sex(draft):
+        # 46,add(X)(p22),Y lists the normal one last.
+        draft.sex += "?" if "?" in text else text.rstrip("c").upper()
+        draft.sex_at = draft.sex_at or match.span()
+        draft.sex_constitutional |= text.endswith("c")
+    else:
+        for item in read_field(text):
+            draft.events.append(Written(offset + item.start, offset + item.end, item))
+
+
+def _on_sex(draft: Draft) -> bool:
+    """Whether the only event so far rearranges an X."""
+    changes = draft.events[0].item.changes
+    steps = changes[0].steps if changes and len(draft.events) == 1 else ()
+    return bool(steps) and "X" in steps[0].chromosomes
+
+
+def _read_count(source: Source, draft: Draft, header: re.Match[str]) -> None:
+    if level := header["ploidy"] or header["level"]:
+        draft.ploidy = int(level)
+    if not header[0]:
+        draft.count_at = draft.start, draft.end
+    if not header["low"]:
+        source.report(*draft.count_at, "the number of chromosomes is not given")
+        return
+    low, high = sorted((int(header["low"]), int(header["high"] or header["low"])))
+    if low < 20 or high > MOST_CHROMOSOMES:
+        source.report(*draft.count_at, "this cannot be the number of chromosomes")
+        return
+    draft.count, draft.approximate = (low, high), bool(header["unsure"] or header["doubt"])
+
+
+def _read_cells(source: Source, draft: Draft, start: int, end: int) -> None:
+    cells = _CELLS.match(source.compact, start, end)
+    assert cells
+    draft.composite |= bool(cells["cp"])
+    draft.cells = int(cells["cells"]) if cells["cells"] else None
+    draft.end = cells.end()
+    if cells["rest"].strip(")"):
+        source.report(*cells.span("rest"), "this remark in the cell count was not scored")

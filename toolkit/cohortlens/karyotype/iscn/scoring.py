@@ -1,0 +1,159 @@
+"""Compare each cell with a normal diploid one, and trace every bit to the events that set it."""
+
+from functools import lru_cache, partial
+from itertools import groupby
+from typing import NamedTuple
+
+from cohortlens.karyotype.bands import CHROMOSOMES, GENOME, run_mask
+from cohortlens.karyotype.iscn import wording
+from cohortlens.karyotype.iscn.cell import SEX_CHROMOSOMES, Cell
+from cohortlens.karyotype.iscn.derivatives import copies
+from cohortlens.karyotype.iscn.derivatives.copies import Profile
+from cohortlens.karyotype.iscn.model import Clone, Event, Masks
+from cohortlens.karyotype.iscn.text import Source
+
+_AUTOSOMES_STOP = CHROMOSOMES["22"].stop
+_SEX_MASKS = {name: run_mask(*CHROMOSOMES[name][::2]) for name in SEX_CHROMOSOMES}
+_NO_BITS = Masks()
+_EITHER_SEX = ("XX", "XY")
+
+
+class _Baseline(NamedTuple):
+    """How a cell differs from the patient's normal cells before any listed event."""
+
+    least: Profile
+    most: Profile
+    loses: int
+    gains: int
+
+
+def score_cells(source: Source, cells: list[Cell], chimera: bool) -> tuple[Clone, ...]:
+    clones: list[Clone] = []
+    for _, group in groupby(cells, key=lambda cell: cell.draft.donor):
+        person = list(group)
+        normal = _normal_sex(person)
+        clones += (_score(source, c, _normal_sex([c]) if chimera else normal) for c in person)
+    return tuple(clones)
+
+
+def _normal_sex(cells: list[Cell]) -> tuple[str, ...]:
+    """The sex chromosomes that the person was born with: two answers if nothing shows which."""
+    for cell in cells:
+        if cell.sex_constitutional and cell.ploidy == 2:
+            return (cell.sex,)
+    if any("Y" in cell.sex for cell in cells) or any(map(_mentions_y, cells)):
+        return ("XY",)
+    if any(cell.sex.count("X") > 1 and "?" not in cell.sex for cell in cells):
+        return ("XX",)
+    return _EITHER_SEX
+
+
+def _mentions_y(cell: Cell) -> bool:
+    return any(
+        "Y" in entry.effect.replaces
+        or entry.effect.gains & _SEX_MASKS["Y"]
+        or entry.effect.fusion & _SEX_MASKS["Y"]
+        for entry in cell.entries
+    )
+
+
+def _sex_readings(source: Source, cell: Cell, normal: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each possible pair of the cell's sex chromosomes, before its events, and the normal ones."""
+    if normal == (cell.sex,):
+        return [(cell.sex, cell.sex)]
+    sex, stated_here = cell.sex, bool(cell.draft.sex or not cell.draft.parent)
+    if "?" in sex:
+        if stated_here:
+            cause = "the sex chromosomes are not all given; only listed changes to them were scored"
+            source.report(*cell.sex_at, cause)
+        if cell.ploidy == 2:
+            return [("XX", "XX")]
+        # Extremes that claim nothing for X or Y.
+        return [("", "XY"), ("XY" * 2 * cell.ploidy, "XY")]
+    if cell.ploidy == 2 and sex == "XX" and normal == ("XY",) and _near_diploid(cell):
+        if stated_here:
+            cause = "XX beside a clone with a Y may be a donor's or a slip, so it was not scored"
+            source.report(*cell.sex_at, cause)
+        return [(sex, sex)]
+    regained = any(entry.effect.gains & _SEX_MASKS["X"] for entry in cell.entries)
+    if len(normal) > 1 and stated_here and not (cell.ploidy == 1 and regained):
+        cause = "nothing shows whether an X or a Y is missing, so neither was scored"
+        source.report(*cell.sex_at, cause)
+    if len(normal) > 1 and regained:
+        return [(sex, "XX")]
+    return [(sex, born_with) for born_with in normal]
+
+
+def _near_diploid(cell: Cell) -> bool:
+    """A doubled near-haploid clone, which has 50 chromosomes or more, does turn XY into XX."""
+    return not cell.draft.count or cell.draft.count[0] < 50
+
+
+@lru_cache(maxsize=1024)
+def _baseline(ploidy: int, readings: tuple[tuple[str, str], ...]) -> _Baseline:
+    profiles = []
+    for sex, normal in readings:
+        profile = copies.run(0, _AUTOSOMES_STOP, ploidy - 2) if ploidy != 2 else ()
+        for name in SEX_CHROMOSOMES:
+            if surplus := sex.count(name) - normal.count(name):
+                profile += copies.run(CHROMOSOMES[name].start, CHROMOSOMES[name].stop, surplus)
+        profiles.append(profile)
+    least, most = copies.envelope(profiles)
+    return _Baseline(least, most, *copies.sure_signs(least, most))
+
+
+def _score(source: Source, cell: Cell, normal: tuple[str, ...]) -> Clone:
+    readings = tuple(_sex_readings(source, cell, normal))
+    baseline = _baseline(cell.ploidy, readings)
+    least, most, fusion = list(baseline.least), list(baseline.most), 0
+    for entry in cell.entries:
+        if not entry.constitutional:
+            least += entry.effect.least
+            most += entry.effect.most
+            fusion |= entry.effect.fusion
+    loss, gain = copies.sure_signs(least, most)
+    masks = Masks(loss & GENOME, gain & GENOME, fusion)
+    draft = cell.draft
+    text = source.locate(draft.start, draft.end)[0]
+    trace = partial(_trace, source, cell, baseline, masks)
+    return Clone(
+        text, draft.cells, cell.ploidy, draft.donor, _is_normal(cell, baseline), masks, trace
+    )
+
+
+def _is_normal(cell: Cell, baseline: _Baseline) -> bool:
+    born_with = (entry.constitutional and not entry.changes[0].doubtful for entry in cell.entries)
+    if not all(born_with) or baseline.least or baseline.most:
+        return False
+    return cell.whole and "?" not in cell.sex and bool(cell.draft.count) and not cell.miss
+
+
+def _trace(source: Source, cell: Cell, baseline: _Baseline, masks: Masks) -> tuple[Event, ...]:
+    return (*_baseline_events(source, cell, baseline, masks), *_events(source, cell, masks))
+
+
+def _baseline_events(source: Source, cell: Cell, baseline: _Baseline, masks: Masks) -> list[Event]:
+    loss, gain = masks.loss & baseline.loses, masks.gain & baseline.gains
+    if cell.ploidy != 2:
+        words = wording.ploidy_words(cell.ploidy)
+        return [Event(*source.locate(*cell.draft.count_at), *words, Masks(loss, gain))]
+    return [
+        Event(
+            *source.locate(*cell.sex_at),
+            *wording.sex_words(name, gained=bool(gain & mask)),
+            Masks(loss & mask, gain & mask),
+        )
+        for name, mask in _SEX_MASKS.items()
+        if (loss | gain) & mask
+    ]
+
+
+def _events(source: Source, cell: Cell, masks: Masks) -> list[Event]:
+    events = []
+    for start, end, changes, times, constitutional, effect in cell.entries:
+        traced = _NO_BITS
+        if not constitutional:
+            traced = Masks(effect.loses & masks.loss, effect.gains & masks.gain, effect.fusion)
+        words = wording.event_words(changes, times, constitutional)
+        events.append(Event(*source.locate(start, end), *words, traced))
+    return events

@@ -1,0 +1,1 @@
+"""HTML from findings: a cell's output in a notebook, and the report."""

@@ -1,0 +1,1 @@
+"""Fitted studies on disk, in which new cases can be placed."""

@@ -1,0 +1,36 @@
+"""The file that holds a fitted study: NumPy's .npz with a JSON header, and no pickle."""
+
+import json
+from pathlib import Path
+from zipfile import BadZipFile
+from zlib import error as DamagedStream
+
+import numpy as np
+
+from cohortlens.cluster.placement import Arrays, Header
+from cohortlens.errors import InputError
+
+FORMAT = 1
+
+
+def write_archive(path: Path, header: Header, arrays: Arrays) -> None:
+    text = json.dumps({"format": FORMAT} | header).encode()
+    present = {name: array for name, array in arrays.items() if array is not None}
+    with path.open("wb") as file:
+        np.savez_compressed(file, header=np.frombuffer(text, np.uint8), **present)
+
+
+def read_archive(path: Path) -> tuple[Header, Arrays]:
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Give the output folder of a study.")
+    try:
+        with path.open("rb") as file:
+            arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+        header = json.loads(arrays.pop("header").tobytes())
+    except (BadZipFile, DamagedStream, KeyError, ValueError):
+        raise InputError(
+            f"{path}: this is not a fitted study, or it is damaged. Run the study again."
+        ) from None
+    if header["format"] > FORMAT:
+        raise InputError(f"{path}: a newer cohortlens wrote this. Upgrade to open it.")
+    return header, arrays

@@ -1,0 +1,1 @@
+"""The kernels of the exact solver, and the proof of each answer."""
