@@ -1,12 +1,20 @@
 """The errors that users are meant to see, and the wording that their messages share."""
 
+import os
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
 
+# The command line sets this, for itself and for the kernels that it starts.
+TERMINAL_VARIABLE = "COHORTLENS_TERMINAL"
+
 
 class InputError(ValueError):
     """Bad input. The message names the file, the place, the cause and the way out."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows. The fault is not in the code, so a traceback would only hide it."""
+        return [f"{type(self).__name__}: {self}"]
 
 
 class RunError(RuntimeError):
@@ -26,3 +34,10 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean '{by_lower_case[nearest[0]]}'?"
     return f"Choose from: {some_of(by_lower_case.values(), 25)}."
+
+
+def how_to_set(name: str, example: object) -> str:
+    """A parameter as the user would type it: `-p k 3` in a terminal, and `k = 3` in Python."""
+    if TERMINAL_VARIABLE in os.environ:
+        return f"-p {name} {example}"
+    return f'{name} = "{example}"' if isinstance(example, str) else f"{name} = {example}"

@@ -18,6 +18,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    """`91%`, to the nearest, except that 0% means none and 100% means all."""
+    rounded = int(100 * share + 0.5)
+    if 0 < share < 1 and rounded in (0, 100):
+        return "<1%" if rounded == 0 else ">99%"
+    return f"{rounded}%"
+
+
 def cluster_name(label: str) -> str:
     """`cluster 3`, or `the 'normal' group` for a label that is not a number."""
     return f"cluster {label}" if label.isdecimal() else f"the '{label}' group"

@@ -1,0 +1,60 @@
+"""The method of Chen et al. 2017: groups by the Earth Mover's Distance between samples."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import pandas as pd
+
+from cohortlens.cluster import DiscoveredGroups, Grouping, Method, discover_groups
+from cohortlens.cohort import Cohort
+from cohortlens.network import Network
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MeasuredCohort(Cohort):
+    """Samples at their EMD. A simulated null cohort has distances alone.
+
+    distances: samples × samples.
+    measures: genes × samples, the invariant measures on `network`.
+    """
+
+    distances: pd.DataFrame
+    measures: pd.DataFrame | None = None
+    network: Network | None = None
+
+    def _measurements_of(self, samples: pd.Index) -> dict[str, object]:
+        measures = None if self.measures is None else self.measures[samples]
+        return {"distances": self.distances.loc[samples, samples], "measures": measures}
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkEmd(Method[MeasuredCohort]):
+    """Set remote samples aside, then take the partition of the EMD with the best silhouette."""
+
+    reads: ClassVar = MeasuredCohort
+
+    def fit(self, cohort: MeasuredCohort) -> DiscoveredGroups:
+        found = discover_groups(cohort.distances, self.k, self.seed, self.n_jobs)
+        reasons = ("nearest by EMD to cluster " + found.nearest).mask(
+            found.labels == "outlier", "far from every other sample by EMD"
+        )
+        return replace(
+            found, per_sample=pd.DataFrame({"reason": reasons, "nearest": found.nearest})
+        )
+
+    def placer(self, cohort: MeasuredCohort, grouping: Grouping):
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        how_many = (
+            f"{self.k} clusters"
+            if self.k
+            else "the number of clusters with the best mean silhouette"
+        )
+        return (
+            "Following Chen et al. (2017), each sample became the invariant measure of a "
+            "mass-action random walk on the gene network. The exact Earth Mover's Distance was "
+            "computed between every two measures, and each was checked against its dual "
+            "certificate. Isolated samples were set aside, and the rest were partitioned around "
+            f"medoids or by average linkage, into {how_many}."
+        )
