@@ -32,6 +32,11 @@ class Explorer(anywidget.AnyWidget):
         """The picture that stands in where widgets cannot run, as on GitHub."""
         raise NotImplementedError
 
+    def saved_state(self) -> dict[str, Any]:
+        """All that a page needs to show the explorer with no kernel, as JSON can hold it."""
+        saved = self._get_embed_state()
+        return {"state": saved["state"], "buffers": saved.get("buffers", [])}
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
 

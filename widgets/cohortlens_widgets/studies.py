@@ -1,15 +1,34 @@
 """The explorers of a study, given only the columns that the study used."""
 
+from typing import Any
+
 import pandas as pd
 
 from cohortlens.studies import KaryotypeStudy, SarcomaStudy
 from cohortlens.studies.output_folder import writing_report
 from cohortlens_widgets.cluster import ClusterExplorer
 from cohortlens_widgets.dimension import DimensionPicker
+from cohortlens_widgets.explorer import SelectingExplorer, link
 from cohortlens_widgets.threshold import ThresholdExplorer
 from cohortlens_widgets.transport import TransportExplorer
 
 AnyStudy = SarcomaStudy | KaryotypeStudy
+
+
+def report_explorers(study: AnyStudy) -> dict[str, dict[str, Any]]:
+    """The saved state of each explorer that applies to the study, by its place in the report."""
+    explorers: dict[str, SelectingExplorer | None] = {"clusters": explore_clusters(study)}
+    if isinstance(study, SarcomaStudy):
+        explorers |= {
+            "thresholds": explore_thresholds(study),
+            "transport": explore_transport(study),
+        }
+    made = {name: explorer for name, explorer in explorers.items() if explorer is not None}
+    link(*made.values())
+    states = {name: explorer.saved_state() for name, explorer in made.items()}
+    for explorer in made.values():
+        explorer.close()
+    return states
 
 
 def explore_thresholds(study: SarcomaStudy) -> ThresholdExplorer:
