@@ -28,3 +28,16 @@ def gap(grouping: Grouping) -> float:
     ridge = max(1e-9 * (total**2).sum(), 1e-300) * np.eye(len(clusters) - 1)
     one, separate = (np.linalg.slogdet(rest.T @ rest + ridge)[1] for rest in (total, within))
     return float(((one - separate) / 2 - entropy(sizes)) / (len(clusters) - 1))
+
+
+def tightness(grouping: Grouping) -> float:
+    """The mean likeness of a case to the others of its cluster, for distances from 0 to 1.
+
+    A case in no cluster is like none. So a few large, pure clusters score best.
+    """
+    likeness = 0.0
+    for cluster in grouping.clusters:
+        members = grouping.labels.index[grouping.labels == cluster]
+        alike = 1 - grouping.points.between(members, members)
+        likeness += (alike.sum() - len(members)) / (len(members) + 1)
+    return float(likeness / len(grouping.labels))
