@@ -10,8 +10,8 @@ from karyotype.test_model import READ_IN_FULL, READ_IN_PART
 
 from cohortlens import parse_karyotype
 from cohortlens.karyotype.iscn.model import union
-from cohortlens.karyotype.iscn.parse import LONGEST_TEXT
 from cohortlens.karyotype.iscn.rearrangements import SYMBOLS
+from cohortlens.karyotype.parse import LONGEST_TEXT
 
 SEEDS = [case[0] for case in READ_IN_FULL + READ_IN_PART] + [
     "46,XX,der(9)(9pter->9q34::?::22q11.2->22qter),r(7)(::p22->q36::)[3].ish del(7)(D7S486-)",

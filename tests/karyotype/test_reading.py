@@ -5,7 +5,7 @@ import pytest
 from karyotype.notation import bands, bits
 
 from cohortlens import parse_karyotype
-from cohortlens.karyotype.iscn.parse import DEEPEST_NESTING, LONGEST_TEXT, MOST_CLONES
+from cohortlens.karyotype.parse import DEEPEST_NESTING, LONGEST_TEXT, MOST_CLONES
 
 
 @pytest.mark.parametrize(

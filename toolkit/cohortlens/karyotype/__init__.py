@@ -5,10 +5,12 @@ by `assembly` or `detailed`), `cell` (inheritance, ploidy and sex) and `scoring`
 """
 
 from cohortlens.karyotype.bands import BANDS, FEATURES
-from cohortlens.karyotype.iscn.model import Clone, Event, Karyotype, Problem
-from cohortlens.karyotype.iscn.parse import parse_karyotype
+from cohortlens.karyotype.cohort import KaryotypeCohort
+from cohortlens.karyotype.iscn.model import Clone, Event, Lesion, Problem
 from cohortlens.karyotype.naming import name_features
-from cohortlens.karyotype.table import Scored, lgf_matrix, score_table
+from cohortlens.karyotype.parse import Karyotype, parse_karyotype
+from cohortlens.karyotype.scored import Scored
+from cohortlens.karyotype.table import lgf_matrix, score_table
 
 __all__ = [
     "BANDS",
@@ -16,6 +18,8 @@ __all__ = [
     "Clone",
     "Event",
     "Karyotype",
+    "KaryotypeCohort",
+    "Lesion",
     "Problem",
     "Scored",
     "lgf_matrix",

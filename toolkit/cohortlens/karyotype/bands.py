@@ -103,6 +103,11 @@ def _chromosomes() -> dict[str, Chromosome]:
 
 
 CHROMOSOMES = _chromosomes()
+ARMS = {
+    name + arm: run_mask(*ends)
+    for name, span in CHROMOSOMES.items()
+    for arm, ends in (("p", span[:2]), ("q", span[1:]))
+}
 # Material of unknown origin is a small chromosome past the genome's end, so that it can be cut
 # and joined like any other and sets no bit.
 SPANS = {**CHROMOSOMES, UNKNOWN: Chromosome(len(NAMES), len(NAMES) + 3, len(NAMES) + 6)}

@@ -1,52 +1,40 @@
-"""Score many karyotypes into the table of features that the clustering reads."""
+"""Read many karyotypes, each distinct string once."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
-import numpy as np
 import pandas as pd
 
 from cohortlens.errors import InputError, some_of, suggestion
-from cohortlens.karyotype.bands import FEATURE_BITS, FEATURES, NAMES
-from cohortlens.karyotype.iscn.model import Clone, Masks, Problem, Status
-from cohortlens.karyotype.iscn.parse import as_text, parse_karyotype
+from cohortlens.karyotype.iscn.model import Lesion, Masks, Problem, Status, union
+from cohortlens.karyotype.parse import Karyotype, as_text, parse_karyotype
+from cohortlens.karyotype.scored import Scored, feature_table
 from cohortlens.runtime import progress_bar
 
 UNITS = ("case", "clone")
-_ROW_BYTES = -(-len(FEATURES) // 8)
-_ROWS_AT_ONCE = 4096
+_NO_BITS = Masks()
+_FLAGS = ("counted", "balanced", "stemline", "fish")
+_TYPES = dict.fromkeys(_FLAGS, "bool") | {
+    "cells": "Int64",
+    "copies": "int64",
+    "chromosome_change": "int64",
+}
 _Result = TypeVar("_Result")
 
 
-@dataclass(frozen=True)
-class Scored:
-    """A table of karyotypes, scored.
-
-    features: readable units × 2,748 booleans. A clone's label is its case's id, `#`, its number.
-    units: for each, its `case`, its `karyotype`, the `lesions` that set its bits, and whether it
-        is `normal`. A unit with no bit set that is not normal had nothing that could be scored.
-    problems: a row for each: `id`, `karyotype`, `problem` (all of it in a sentence), `status`,
-        `position` (counted from 1), the `text` at fault, and the `cause`.
-    status: "read", "partly read" or "refused", for every id.
-    """
-
-    features: pd.DataFrame
-    units: pd.DataFrame
-    problems: pd.DataFrame
-    status: pd.Series
-
-
 class _Unit(NamedTuple):
-    number: int
-    text: str
-    lesions: tuple[str, ...]
-    normal: bool
-    packed: bytes
+    """A unit's lesions, and its row of `Scored.as_read`."""
+
+    lesions: tuple[Lesion, ...]
+    karyotype: str
+    complete: bool
+    chromosomes: int | None
+    bits: Masks
 
 
 class _Summary(NamedTuple):
+    text: str
     status: Status
     units: list[_Unit]
     problems: tuple[Problem, ...]
@@ -59,32 +47,23 @@ def score_table(karyotypes: pd.Series, unit: str = "case") -> Scored:
     """
     if unit not in UNITS:
         raise InputError(f"unit is '{unit}'. {suggestion(str(unit), UNITS)}")
-    if karyotypes.index.has_duplicates:
-        repeated = karyotypes.index[karyotypes.index.duplicated()].unique()
+    ids = karyotypes.index
+    if ids.has_duplicates:
+        repeated = ids[ids.duplicated()].unique()
         raise InputError(f"These ids repeat: {some_of(repeated)}. Give each karyotype its own id.")
-    texts = [as_text(cell) for cell in karyotypes]
-    summaries = _for_each(texts, partial(_summarise, unit=unit))
-    cases = [
-        id_ for id_, found in zip(karyotypes.index, summaries, strict=True) for _ in found.units
-    ]
-    scored = [each for found in summaries for each in found.units]
-    if unit == "case":
-        index = karyotypes.index[[bool(found.units) for found in summaries]]
-    else:
-        labels = [f"{case}#{each.number}" for case, each in zip(cases, scored, strict=True)]
-        index = pd.Index(labels, name=karyotypes.index.name)
-    units = pd.DataFrame(
-        {
-            "case": cases,
-            "karyotype": [each.text for each in scored],
-            "lesions": pd.Series([each.lesions for each in scored], index, dtype=object),
-            "normal": np.array([each.normal for each in scored], dtype=bool),
-        },
-        index=index,
-    )
-    status = pd.Series([found.status for found in summaries], karyotypes.index, name="status")
-    problems = _problem_table(karyotypes.index, texts, summaries)
-    return Scored(_feature_table([each.packed for each in scored], index), units, problems, status)
+    summaries = _for_each(list(map(as_text, karyotypes)), partial(_summarise, unit=unit))
+    units = [each for found in summaries for each in found.units]
+    index = cases = ids.repeat([len(found.units) for found in summaries])
+    if unit == "clone":
+        numbers = (number + 1 for found in summaries for number in range(len(found.units)))
+        index = pd.Index(list(map("{}#{}".format, cases, numbers)), name=ids.name)
+    as_read = _frame(units, _Unit._fields, {"complete": "bool", "chromosomes": "Int64"})
+    as_read = as_read.drop(columns="lesions").rename(columns={"chromosomes": "count"})
+    as_read.insert(0, "case", list(cases))
+    lesions = _frame([row for each in units for row in each.lesions], Lesion._fields, _TYPES)
+    lesions.insert(0, "id", index.repeat([len(each.lesions) for each in units]).to_numpy())
+    status = pd.Series([found.status for found in summaries], ids, name="status")
+    return Scored(lesions, _problem_table(ids, summaries), status, as_read.set_axis(index))
 
 
 def lgf_matrix(strings: pd.Series | Iterable[str]) -> pd.DataFrame:
@@ -99,16 +78,17 @@ def lgf_matrix(strings: pd.Series | Iterable[str]) -> pd.DataFrame:
         strings = [strings]
     if not isinstance(strings, pd.Series):
         strings = pd.Series(strings if isinstance(strings, dict) else list(strings), dtype=object)
-    texts = [as_text(cell) for cell in strings]
-    rows = _for_each(texts, _packed_case)
-    if refused := [at for at, row in enumerate(rows) if not row]:
+    texts = list(map(as_text, strings))
+    rows = _for_each(texts, _masks_of)
+    if refused := [at for at, row in enumerate(rows) if row is None]:
         raise InputError(
             f"{len(refused):,} of {len(rows):,} karyotypes cannot be read (rows "
             f"{some_of(strings.index[refused])}). The first: "
             f"{parse_karyotype(texts[refused[0]]).problems[0]}. Mend or drop them, or call "
             "cohortlens.karyotype.score_table, which sets them aside."
         )
-    return _feature_table(rows, strings.index)
+    scored = cache(partial(score_table, strings[~strings.index.duplicated()]))
+    return feature_table([row for row in rows if row is not None], strings.index, scored)
 
 
 def _for_each(texts: list[str], work: Callable[[str], _Result]) -> list[_Result]:
@@ -122,48 +102,63 @@ def _for_each(texts: list[str], work: Callable[[str], _Result]) -> list[_Result]
     return [results[text] for text in texts]
 
 
-def _packed_case(text: str) -> bytes:
+def _masks_of(text: str) -> Masks | None:
     karyotype = parse_karyotype(text)
-    return _pack(karyotype.masks) if karyotype.status != "refused" else b""
+    return karyotype.masks if karyotype.status != "refused" else None
 
 
 def _summarise(text: str, unit: str) -> _Summary:
     karyotype = parse_karyotype(text)
-    own = [clone for clone in karyotype.clones if not clone.donor]
-    if unit == "clone":
-        units = [
-            _Unit(number, clone.text, _lesions([clone]), clone.normal, _pack(clone.masks))
-            for number, clone in enumerate(own, 1)
-        ]
-    else:
-        units = [_Unit(0, text, _lesions(own), karyotype.normal, _pack(karyotype.masks))]
-    return _Summary(karyotype.status, units if own else [], karyotype.problems)
+    units = []
+    if karyotype.status != "refused":
+        units = _clones(karyotype) if unit == "clone" else [_case(karyotype)]
+    return _Summary(text, karyotype.status, units, karyotype.problems)
 
 
-def _lesions(clones: list[Clone]) -> tuple[str, ...]:
-    names = (event.name for clone in clones for event in clone.events if any(event.masks))
-    return tuple(dict.fromkeys(names))
+def _case(case: Karyotype) -> _Unit:
+    return _unit(case.lesions, case.text, case.complete, case.modal_number, case.masks)
 
 
-def _pack(masks: Masks) -> bytes:
-    bits = masks.loss | masks.gain << len(NAMES) | masks.fusion << 2 * len(NAMES)
-    return bits.to_bytes(_ROW_BYTES, "little")
+def _clones(case: Karyotype) -> list[_Unit]:
+    units = []
+    for number, clone in enumerate(clone for clone in case.clones if not clone.donor):
+        start, end = clone.span
+        lesions = tuple(
+            # An inherited lesion is written in another clone.
+            row._replace(
+                spans=tuple((a - start, b - start) for a, b in row.spans if start <= a < end)
+            )
+            for row in case.lesions_of(number)
+        )
+        units.append(_unit(lesions, clone.text, clone.complete, clone.count, clone.masks))
+    return units
 
 
-def _feature_table(packed: list[bytes], index: pd.Index) -> pd.DataFrame:
-    values = np.empty((len(packed), len(FEATURES)), dtype=bool)
-    for start in range(0, len(packed), _ROWS_AT_ONCE):
-        block = np.frombuffer(b"".join(packed[start : start + _ROWS_AT_ONCE]), dtype=np.uint8)
-        bits = np.unpackbits(block.reshape(-1, _ROW_BYTES), axis=1, bitorder="little")
-        values[start : start + len(bits)] = bits.take(FEATURE_BITS, axis=1)
-    return pd.DataFrame(values, index=index, columns=FEATURES, copy=False)
+def _unit(
+    lesions: tuple[Lesion, ...], text: str, complete: bool, count: int | None, masks: Masks
+) -> _Unit:
+    if count is not None:
+        count -= sum([row.chromosome_change for row in lesions])
+    listed = union([row.bits for row in lesions])
+    unlisted = _NO_BITS
+    if listed != masks:
+        unlisted = Masks(*(mask & ~known for mask, known in zip(masks, listed, strict=True)))
+    return _Unit(lesions, text, complete, count, unlisted)
 
 
-def _problem_table(ids: pd.Index, texts: list[str], summaries: list[_Summary]) -> pd.DataFrame:
+def _frame(rows: list, names: tuple[str, ...], types: dict[str, str]) -> pd.DataFrame:
+    columns = {
+        name: pd.Series([row[at] for row in rows], dtype=types.get(name, object))
+        for at, name in enumerate(names)
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def _problem_table(ids: pd.Index, summaries: list[_Summary]) -> pd.DataFrame:
     rows = [
-        (id_, text, str(problem), found.status, problem.start + 1, problem.text, problem.cause)
-        for id_, text, found in zip(ids, texts, summaries, strict=True)
-        for problem in found.problems
+        (id_, found.text, str(each), found.status, each.start + 1, each.text, each.cause)
+        for id_, found in zip(ids, summaries, strict=True)
+        for each in found.problems
     ]
     columns = ["id", "karyotype", "problem", "status", "position", "text", "cause"]
     return pd.DataFrame(rows, columns=columns)

@@ -52,6 +52,10 @@ class Draft:
     cells: int | None = None
     composite: bool = False
 
+    @property
+    def middle_count(self) -> int | None:
+        return sum(self.count) // 2 if self.count else None
+
 
 @dataclass(slots=True)
 class Layout:
@@ -59,6 +63,7 @@ class Layout:
 
     drafts: list[Draft] = field(default_factory=list)
     tails: list[str] = field(default_factory=list)
+    by_fish: list[Written] = field(default_factory=list)
     chimera: bool = False
     unread: bool = False
 

@@ -1,11 +1,10 @@
-"""What `parse_karyotype` returns: a case, its clones, their events, and what was left out."""
+"""What a parsed karyotype is made of: clones, events, lesions, and what was left out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from cohortlens.finding import html_of
 from cohortlens.karyotype.bands import names_in
 
 Status = Literal["read", "partly read", "refused"]
@@ -28,7 +27,7 @@ def union(parts: list[Masks]) -> Masks:
     return Masks(loss, gain, fusion)
 
 
-class _BandSets:
+class BandSets:
     __slots__ = ()
     masks: Masks
 
@@ -66,7 +65,7 @@ class Problem:
 
 
 @dataclass(slots=True)
-class Event(_BandSets):
+class Event(BandSets):
     """One change in a clone, with the clone's bits that trace to it.
 
     `text` is `karyotype.text[start:end]`; an inherited event points into the clone that lists it.
@@ -82,14 +81,21 @@ class Event(_BandSets):
 
 
 @dataclass
-class Clone(_BandSets):
-    """One cell line. `normal` means read in full, with no acquired change, scored or not."""
+class Clone(BandSets):
+    """One cell line.
+
+    `count` is its number of chromosomes, or the middle of their range. `complete` means that all
+    of it was read and adds up, and `normal` that it also has no acquired change, scored or not.
+    """
 
     text: str
     cells: int | None
     ploidy: int
     donor: bool
     normal: bool
+    complete: bool
+    count: int | None
+    span: tuple[int, int] = field(repr=False)
     masks: Masks = field(repr=False)
     _trace: Callable[[], tuple[Event, ...]] = field(repr=False, compare=False)
 
@@ -99,26 +105,43 @@ class Clone(_BandSets):
         return self._trace()
 
 
-@dataclass(slots=True)
-class Karyotype(_BandSets):
-    """A case. Its bands are the union of its clones', the donor's apart.
+class Lesion(NamedTuple):
+    """One abnormality of a case, however often it is written: a row of the lesion table.
 
-    `tails` holds the `.ish`, `nuc ish` and `arr` results, which are not scored. `normal` means
-    that every clone of the patient's is normal, and nothing left out could say otherwise.
+    lesion: its name, without bands: `t(9;22)`, `del(5q)`, `−7`, `tetraploidy`.
+    cells: summed over the clones that have it, if all give their number.
+    counted: whether it is clonal, acquired and in no doubt. If not, see `why_not_counted`.
+    bands: its sure breakpoints, without sub-bands.
+    joins: the pairs of sites that it joins. A site is a band, an arm, a chromosome or `?`.
+    loses, gains: the arms of which it takes away or adds a part, relative to the ploidy.
+    stemline: whether the first abnormal clone has it.
+    fish: whether FISH alone saw it.
+    spans: where it is written in the string.
+    chromosome_change: what it adds to the modal number.
+    bits: the bands that it marks as lost, gained and fused.
     """
 
+    lesion: str
+    breakpoints: str
     text: str
-    clones: tuple[Clone, ...] = ()
-    problems: tuple[Problem, ...] = ()
-    tails: tuple[str, ...] = ()
-    normal: bool = False
-    masks: Masks = field(default=Masks(), repr=False)
+    cells: int | None
+    counted: bool
+    kind: str
+    chromosomes: tuple[str, ...]
+    bands: tuple[str, ...]
+    joins: tuple[tuple[str, str], ...]
+    loses: tuple[str, ...]
+    gains: tuple[str, ...]
+    balanced: bool
+    stemline: bool
+    why_not_counted: str
+    fish: bool
+    spans: tuple[tuple[int, int], ...]
+    copies: int
+    chromosome_change: int
+    bits: Masks
 
-    @property
-    def status(self) -> Status:
-        if all(clone.donor for clone in self.clones):
-            return "refused"
-        return "partly read" if self.problems else "read"
 
-    def _repr_html_(self) -> str:
-        return html_of(self)
+def is_normal(complete: bool, reasons: Iterable[str]) -> bool:
+    """Whether a unit is normal, given each of its lesions' `why_not_counted`."""
+    return complete and all(reason not in ("", "doubtful") for reason in reasons)

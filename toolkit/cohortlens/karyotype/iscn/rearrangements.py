@@ -41,7 +41,8 @@ class Rearrangement(NamedTuple):
     """A symbol, its chromosomes, and their breakpoints in order (none if none were written).
 
     In the detailed system, `pieces` counts the segments of each resulting chromosome, and
-    `breakpoints` holds the two ends of every segment.
+    `breakpoints` holds the two ends of every segment. Where the bands are wrong, `outline` holds
+    what can be made of them: for each break its band, its arm or its chromosome.
     """
 
     symbol: str
@@ -49,6 +50,7 @@ class Rearrangement(NamedTuple):
     breakpoints: tuple[Breakpoint, ...] = ()
     doubtful: bool = False
     pieces: tuple[int, ...] = ()
+    outline: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=1 << 15)
@@ -70,7 +72,20 @@ def read_rearrangement(spelling: str, names: str, bands: str | None) -> tuple[Re
     try:
         return _with_bands(symbol, chromosomes, bands), ""
     except Unreadable as cause:
-        return Rearrangement(symbol, chromosomes), f"{cause}, so the event was not scored"
+        step = Rearrangement(symbol, chromosomes, outline=_outline(chromosomes, bands))
+        return step, f"{cause}, so its bands were not scored"
+
+
+def _outline(chromosomes: tuple[str, ...], bands: str) -> tuple[str, ...]:
+    fields = _SEPARATOR.split(bands) if len(chromosomes) > 1 else [bands]
+    if len(fields) != len(chromosomes) or _DETAILED.search(bands):
+        return ()
+    sites = []
+    for name, field in zip(chromosomes, fields, strict=True):
+        written = re.findall(r"([pq])(\d\d(?!\d))?", field) if name != UNKNOWN else []
+        for arm, number in written or [("", "")]:
+            sites.append(name + arm + number * (name + arm + number in NAMED_BANDS))
+    return tuple(sites)
 
 
 def _with_bands(symbol: str, chromosomes: tuple[str, ...], bands: str) -> Rearrangement:

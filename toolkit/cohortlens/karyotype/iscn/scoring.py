@@ -9,11 +9,12 @@ from cohortlens.karyotype.iscn import wording
 from cohortlens.karyotype.iscn.cell import SEX_CHROMOSOMES, Cell
 from cohortlens.karyotype.iscn.derivatives import copies
 from cohortlens.karyotype.iscn.derivatives.copies import Profile
+from cohortlens.karyotype.iscn.lineage import Entry
 from cohortlens.karyotype.iscn.model import Clone, Event, Masks
 from cohortlens.karyotype.iscn.text import Source
 
 _AUTOSOMES_STOP = CHROMOSOMES["22"].stop
-_SEX_MASKS = {name: run_mask(*CHROMOSOMES[name][::2]) for name in SEX_CHROMOSOMES}
+SEX_MASKS = {name: run_mask(*CHROMOSOMES[name][::2]) for name in SEX_CHROMOSOMES}
 _NO_BITS = Masks()
 _EITHER_SEX = ("XX", "XY")
 
@@ -27,13 +28,35 @@ class _Baseline(NamedTuple):
     gains: int
 
 
-def score_cells(source: Source, cells: list[Cell], chimera: bool) -> tuple[Clone, ...]:
-    clones: list[Clone] = []
+class Reading(NamedTuple):
+    """A cell, scored.
+
+    `baseline_masks` are the bits that its ploidy and sex chromosomes set. `imbalance` is what its
+    events lose and gain, net, relative to its ploidy.
+    """
+
+    cell: Cell
+    masks: Masks
+    baseline_masks: Masks
+    imbalance: tuple[int, int]
+    complete: bool
+    normal: bool
+
+    def traced(self, entry: Entry) -> Masks:
+        """The cell's bits that trace to one of its events."""
+        if entry.constitutional:
+            return _NO_BITS
+        effect, masks = entry.effect, self.masks
+        return Masks(effect.loses & masks.loss, effect.gains & masks.gain, effect.fusion)
+
+
+def score_cells(source: Source, cells: list[Cell], chimera: bool) -> list[Reading]:
+    scored: list[Reading] = []
     for _, group in groupby(cells, key=lambda cell: cell.draft.donor):
         person = list(group)
         normal = _normal_sex(person)
-        clones += (_score(source, c, _normal_sex([c]) if chimera else normal) for c in person)
-    return tuple(clones)
+        scored += (_score(source, c, _normal_sex([c]) if chimera else normal) for c in person)
+    return scored
 
 
 def _normal_sex(cells: list[Cell]) -> tuple[str, ...]:
@@ -51,8 +74,8 @@ def _normal_sex(cells: list[Cell]) -> tuple[str, ...]:
 def _mentions_y(cell: Cell) -> bool:
     return any(
         "Y" in entry.effect.replaces
-        or entry.effect.gains & _SEX_MASKS["Y"]
-        or entry.effect.fusion & _SEX_MASKS["Y"]
+        or entry.effect.gains & SEX_MASKS["Y"]
+        or entry.effect.fusion & SEX_MASKS["Y"]
         for entry in cell.entries
     )
 
@@ -75,7 +98,7 @@ def _sex_readings(source: Source, cell: Cell, normal: tuple[str, ...]) -> list[t
             cause = "XX beside a clone with a Y may be a donor's or a slip, so it was not scored"
             source.report(*cell.sex_at, cause)
         return [(sex, sex)]
-    regained = any(entry.effect.gains & _SEX_MASKS["X"] for entry in cell.entries)
+    regained = any(entry.effect.gains & SEX_MASKS["X"] for entry in cell.entries)
     if len(normal) > 1 and stated_here and not (cell.ploidy == 1 and regained):
         cause = "nothing shows whether an X or a Y is missing, so neither was scored"
         source.report(*cell.sex_at, cause)
@@ -102,38 +125,53 @@ def _baseline(ploidy: int, readings: tuple[tuple[str, str], ...]) -> _Baseline:
     return _Baseline(least, most, *copies.sure_signs(least, most))
 
 
-def _score(source: Source, cell: Cell, normal: tuple[str, ...]) -> Clone:
-    readings = tuple(_sex_readings(source, cell, normal))
-    baseline = _baseline(cell.ploidy, readings)
-    least, most, fusion = list(baseline.least), list(baseline.most), 0
+def _score(source: Source, cell: Cell, normal: tuple[str, ...]) -> Reading:
+    baseline = _baseline(cell.ploidy, tuple(_sex_readings(source, cell, normal)))
+    least: list[copies.Rise] = []
+    most: list[copies.Rise] = []
+    fusion, shifted = 0, bool(baseline.least or baseline.most)
+    unchanged = not shifted
     for entry in cell.entries:
         if not entry.constitutional:
             least += entry.effect.least
             most += entry.effect.most
             fusion |= entry.effect.fusion
-    loss, gain = copies.sure_signs(least, most)
+        unchanged = unchanged and entry.constitutional and not entry.changes[0].doubtful
+    imbalance = loss, gain = copies.sure_signs(least, most)
+    if shifted:
+        loss, gain = copies.sure_signs([*least, *baseline.least], [*most, *baseline.most])
     masks = Masks(loss & GENOME, gain & GENOME, fusion)
-    draft = cell.draft
-    text = source.locate(draft.start, draft.end)[0]
-    trace = partial(_trace, source, cell, baseline, masks)
+    own = Masks(masks.loss & baseline.loses, masks.gain & baseline.gains) if shifted else _NO_BITS
+    complete = cell.whole and "?" not in cell.sex and bool(cell.draft.count) and not cell.miss
+    return Reading(cell, masks, own, imbalance, complete, complete and unchanged)
+
+
+def as_clone(source: Source, scored: Reading) -> Clone:
+    draft = scored.cell.draft
+    text, start, end = source.locate(draft.start, draft.end)
     return Clone(
-        text, draft.cells, cell.ploidy, draft.donor, _is_normal(cell, baseline), masks, trace
+        text,
+        draft.cells,
+        scored.cell.ploidy,
+        draft.donor,
+        scored.normal,
+        scored.complete,
+        draft.middle_count,
+        (start, end),
+        scored.masks,
+        partial(_trace, source, scored),
     )
 
 
-def _is_normal(cell: Cell, baseline: _Baseline) -> bool:
-    born_with = (entry.constitutional and not entry.changes[0].doubtful for entry in cell.entries)
-    if not all(born_with) or baseline.least or baseline.most:
-        return False
-    return cell.whole and "?" not in cell.sex and bool(cell.draft.count) and not cell.miss
+def _trace(source: Source, scored: Reading) -> tuple[Event, ...]:
+    events = _baseline_events(source, scored.cell, *scored.baseline_masks[:2])
+    for entry in scored.cell.entries:
+        words = wording.event_words(entry.changes, entry.copies, entry.constitutional)
+        events.append(Event(*source.locate(entry.start, entry.end), *words, scored.traced(entry)))
+    return tuple(events)
 
 
-def _trace(source: Source, cell: Cell, baseline: _Baseline, masks: Masks) -> tuple[Event, ...]:
-    return (*_baseline_events(source, cell, baseline, masks), *_events(source, cell, masks))
-
-
-def _baseline_events(source: Source, cell: Cell, baseline: _Baseline, masks: Masks) -> list[Event]:
-    loss, gain = masks.loss & baseline.loses, masks.gain & baseline.gains
+def _baseline_events(source: Source, cell: Cell, loss: int, gain: int) -> list[Event]:
     if cell.ploidy != 2:
         words = wording.ploidy_words(cell.ploidy)
         return [Event(*source.locate(*cell.draft.count_at), *words, Masks(loss, gain))]
@@ -143,17 +181,6 @@ def _baseline_events(source: Source, cell: Cell, baseline: _Baseline, masks: Mas
             *wording.sex_words(name, gained=bool(gain & mask)),
             Masks(loss & mask, gain & mask),
         )
-        for name, mask in _SEX_MASKS.items()
+        for name, mask in SEX_MASKS.items()
         if (loss | gain) & mask
     ]
-
-
-def _events(source: Source, cell: Cell, masks: Masks) -> list[Event]:
-    events = []
-    for start, end, changes, times, constitutional, effect in cell.entries:
-        traced = _NO_BITS
-        if not constitutional:
-            traced = Masks(effect.loses & masks.loss, effect.gains & masks.gain, effect.fusion)
-        words = wording.event_words(changes, times, constitutional)
-        events.append(Event(*source.locate(start, end), *words, traced))
-    return events

@@ -67,23 +67,24 @@ def _name(change: Change) -> str:
         return sign + (change.chromosome or change.marker)
     head, *rest = change.steps
     if head.symbol == "der" and head.pieces:
-        rest = _implied_steps(head)
+        rest = implied_steps(head)
     if head.symbol == "der" and len(head.chromosomes) == len(rest) == 1:
         only, own = rest[0], head.chromosomes[0]
         if only.symbol == "t" and set(only.chromosomes) == {own, UNKNOWN} and only.breakpoints:
             return f"{sign}add({own}{only.breakpoints[only.chromosomes.index(own)].arm})"
         if only.chromosomes == (own,):
-            return sign + _step_name(only)
-    return sign + "".join(map(_step_name, (head, *rest)))
+            return sign + step_name(only)
+    return sign + "".join(map(step_name, (head, *rest)))
 
 
-def _step_name(step: Rearrangement) -> str:
+def step_name(step: Rearrangement) -> str:
     names = list(step.chromosomes)
     if step.symbol != "ins" and len(names) == 2:
         names = in_iscn_order(step.chromosomes)
     arm = ""
     if step.symbol in _NAMED_BY_ARM and names != [UNKNOWN]:
         arms = {point.arm for point in _breaks(step) if point.label != UNKNOWN}
+        arms |= {site.strip("0123456789XY") for site in step.outline}
         arm = arms.pop() if len(arms) == 1 else ""
     return f"{step.symbol}({';'.join(names)}{arm})"
 
@@ -92,7 +93,7 @@ def _breaks(step: Rearrangement) -> list[Breakpoint]:
     return [point for point in step.breakpoints if not point.label.endswith("ter")]
 
 
-def _implied_steps(step: Rearrangement) -> list[Rearrangement]:
+def implied_steps(step: Rearrangement) -> list[Rearrangement]:
     """The exchanges between chromosomes that a derivative in the detailed system shows."""
     order = [point.bands[0].chromosome for point in step.breakpoints[::2]]
     if len(order) == 3 and order[0] == order[2] != order[1]:

@@ -1,0 +1,103 @@
+"""What a cytogeneticist derives from a case's counted lesions.
+
+ELN 2022 follows Döhner et al., Blood 140:1345, Table 6, and IPSS-R follows Schanz et al.,
+J Clin Oncol 30:820. Only the karyotype's part of either is known here.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cohortlens.karyotype.iscn.model import Lesion
+from cohortlens.karyotype.lesions.known import FUSIONS, fits
+
+ELN_2022 = ("favourable", "intermediate", "adverse")
+IPSS_R = ("very good", "good", "intermediate", "poor", "very poor")
+COMPLEX = 3
+_CORE_BINDING = frozenset(("t(8;21)", "inv(16)"))
+_ADVERSE_FUSIONS = frozenset(("t(6;9)", "t(9;22)", "t(8;16)", "11q23", "3q26"))
+_IN_AML = {name: FUSIONS[name] for name in FUSIONS.keys() & _CORE_BINDING | {"t(15;17)", "t(9;11)"}}
+_IN_AML |= {name: FUSIONS[name] for name in FUSIONS.keys() & _ADVERSE_FUSIONS}
+_EXCHANGES = frozenset(("translocation", "inversion", "insertion"))
+_NOT_STRUCTURAL = frozenset(("gain", "loss", "ploidy"))
+_ALONE = {
+    "−Y": "very good", "del(11q)": "very good",
+    "del(5q)": "good", "del(12p)": "good", "del(20q)": "good",
+    "−7": "poor", "del(3q)": "poor",
+}  # fmt: skip
+
+
+class Assessment(NamedTuple):
+    """A risk group is None where its scheme does not apply, or nothing could be read."""
+
+    abnormalities: int
+    complex: bool
+    monosomal: bool
+    eln2022: str | None
+    ipssr: str | None
+
+
+def assess(lesions: Sequence[Lesion], normal: bool) -> Assessment:
+    """Counts and risk groups, from a case's lesions and whether it is known to be normal."""
+    counted = [lesion for lesion in lesions if lesion.counted]
+    if not counted:
+        return Assessment(0, False, False, *(("intermediate", "good") if normal else (None, None)))
+    count = len(counted)
+    defining = {name for lesion in counted for name in _class_defining(lesion)}
+    only_gains = all(lesion.kind in ("gain", "ploidy") for lesion in counted)
+    is_complex = count >= COMPLEX and not defining and not only_gains
+    monosomal = _is_monosomal(counted) and not defining & _CORE_BINDING
+    eln = _eln(counted, defining, is_complex or monosomal)
+    return Assessment(count, is_complex, monosomal, eln, _ipssr(counted, count))
+
+
+def _class_defining(lesion: Lesion) -> set[str]:
+    if lesion.kind not in _EXCHANGES:
+        return set()
+    found = {n for n, usual in _IN_AML.items() if any(fits(j, usual) for j in lesion.joins)}
+    return found or {band for band in ("11q23", "3q26") if band in lesion.bands}
+
+
+def _is_monosomal(lesions: list[Lesion]) -> bool:
+    lost = {x.lesion for x in lesions if x.kind == "loss" and "".join(x.chromosomes).isdigit()}
+    structural = any(x.kind not in _NOT_STRUCTURAL and x.kind != "marker" for x in lesions)
+    return len(lost) + structural >= 2
+
+
+def _eln(lesions: list[Lesion], defining: set[str], complex_or_monosomal: bool) -> str | None:
+    if "t(15;17)" in defining:
+        return None
+    if defining & _CORE_BINDING:
+        return "favourable"
+    if "t(9;11)" in defining:  # it takes precedence over adverse changes beside it
+        return "intermediate"
+    adverse = defining or complex_or_monosomal or any(map(_is_adverse, lesions))
+    return "adverse" if adverse else "intermediate"
+
+
+def _is_adverse(lesion: Lesion) -> bool:
+    return lesion.lesion in ("−5", "del(5q)", "−7", "−17") or "17p" in lesion.loses
+
+
+def _ipssr(lesions: list[Lesion], count: int) -> str:
+    if count >= COMPLEX:
+        return "poor" if count == COMPLEX else "very poor"
+    names = {lesion.lesion for lesion in lesions}
+    if count == 2:
+        if names & {"−7", "del(7q)"}:
+            return "poor"
+        return "good" if "del(5q)" in names else "intermediate"
+    (only,) = lesions
+    in_3q = only.kind in _EXCHANGES and any(s.startswith("3q") for j in only.joins for s in j)
+    return "poor" if in_3q else _ALONE.get(only.lesion, "intermediate")
+
+
+def ploidy_class(modal_number: int) -> str:
+    """The class of a chromosome count, with the bounds that are usual in leukaemia."""
+    return next(name for most, name in _PLOIDY_CLASSES if modal_number <= most)
+
+
+_PLOIDY_CLASSES = (
+    (30, "near-haploid"), (39, "low hypodiploid"), (45, "hypodiploid"), (46, "diploid"),
+    (50, "hyperdiploid"), (67, "high hyperdiploid"), (80, "near-triploid"),
+    (float("inf"), "near-tetraploid"),
+)  # fmt: skip

@@ -1,0 +1,170 @@
+"""From an ISCN string to its clones and lesions."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+
+import pandas as pd
+
+from cohortlens.finding import html_of
+from cohortlens.karyotype.iscn.cell import Cell, build_cell
+from cohortlens.karyotype.iscn.layout import Layout, read_layout
+from cohortlens.karyotype.iscn.lineage import Memory
+from cohortlens.karyotype.iscn.model import (
+    BandSets,
+    Clone,
+    Lesion,
+    Masks,
+    Problem,
+    Status,
+    is_normal,
+    union,
+)
+from cohortlens.karyotype.iscn.scoring import Reading, as_clone, score_cells
+from cohortlens.karyotype.iscn.text import Source
+from cohortlens.karyotype.lesions.gather import CaseLesions
+
+LONGEST_TEXT = 10_000
+DEEPEST_NESTING = 20
+MOST_CLONES = 200
+MOST_EVENTS_IN_A_CLONE = 200
+_TOO_MANY_EVENTS = f"a clone has more than the limit of {MOST_EVENTS_IN_A_CLONE} events"
+
+
+@dataclass(eq=False, repr=False)
+class Karyotype(BandSets):
+    """A case. Its bands are the union of its clones', the donor's apart.
+
+    Clones and lesions are worked out on first use.
+    """
+
+    text: str
+    problems: tuple[Problem, ...]
+    masks: Masks
+    _source: Source
+    _layout: Layout = field(default_factory=Layout)
+    _readings: list[Reading] = field(default_factory=list)
+
+    @property
+    def status(self) -> Status:
+        if not self._own:
+            return "refused"
+        return "partly read" if self.problems else "read"
+
+    @property
+    def tails(self) -> tuple[str, ...]:
+        """The `.ish`, `nuc ish` and `arr` results, which set no bit."""
+        return tuple(self._layout.tails)
+
+    @cached_property
+    def clones(self) -> tuple[Clone, ...]:
+        return tuple(as_clone(self._source, reading) for reading in self._readings)
+
+    @cached_property
+    def lesions(self) -> tuple[Lesion, ...]:
+        """The patient's lesions, each once, in the order in which they are written."""
+        return self._gathered.rows()
+
+    def lesions_of(self, clone: int) -> tuple[Lesion, ...]:
+        """The lesions of one of the patient's clones, numbered from 0."""
+        return self._gathered.rows(clone)
+
+    @property
+    def complete(self) -> bool:
+        """Whether nothing that was left out, or does not add up, could be an abnormality."""
+        own = self._own
+        return bool(own) and not self._layout.unread and all(each.complete for each in own)
+
+    @property
+    def normal(self) -> bool:
+        """Whether it is complete, and has no lesion that counts or is in doubt."""
+        return is_normal(self.complete, (lesion.why_not_counted for lesion in self.lesions))
+
+    @property
+    def modal_number(self) -> int | None:
+        """The number of chromosomes in the largest abnormal clone of the lowest ploidy."""
+        own = self._own
+        return own[self._gathered.modal_clone()].cell.draft.middle_count if own else None
+
+    @cached_property
+    def _own(self) -> list[Reading]:
+        return [reading for reading in self._readings if not reading.cell.draft.donor]
+
+    @cached_property
+    def _gathered(self) -> CaseLesions:
+        return CaseLesions(self._source, self._own, self._layout.by_fish)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Karyotype) and self.text == other.text
+
+    def __repr__(self) -> str:
+        return f"<Karyotype {self.text!r}: {self.status}>"
+
+    def _repr_html_(self) -> str:
+        return html_of(self)
+
+
+def parse_karyotype(text: str) -> Karyotype:
+    """Read an ISCN karyotype into clones, each three sets of bands: lost, gained and fused.
+
+    Whatever cannot be read, or is uncertain, is left out and listed in `.problems`. Text that is
+    no karyotype, and a missing value, give no clones and one problem; nothing is raised.
+
+    >>> sorted(parse_karyotype("46,XX,t(8;21)(q22;q22.1)").fusion)
+    ['21q22.11', '21q22.12', '21q22.13', '8q22.1', '8q22.2', '8q22.3']
+    """
+    text = as_text(text)
+    if excess := _past_limits(text):
+        return _refusal(text, excess)
+    source = Source(text)
+    layout = read_layout(source)
+    if not layout.drafts:
+        return _refusal(text, _why_no_karyotype(source.compact))
+    if len(layout.drafts) > MOST_CLONES:
+        return _refusal(text, f"it has more than the limit of {MOST_CLONES} clones")
+
+    cells: list[Cell] = []
+    memory = Memory()
+    for draft in layout.drafts:
+        if len(draft.events) > MOST_EVENTS_IN_A_CLONE:
+            return _refusal(text, _TOO_MANY_EVENTS)
+        cells.append(build_cell(source, draft, memory, cells))
+        if len(cells[-1].entries) > MOST_EVENTS_IN_A_CLONE:
+            return _refusal(text, _TOO_MANY_EVENTS)
+    readings = score_cells(source, cells, layout.chimera)
+
+    own = [reading.masks for reading in readings if not reading.cell.draft.donor]
+    if not own:
+        source.report(0, len(source.compact), "it has only the donor's cells, not the patient's")
+    problems = tuple(sorted(source.problems, key=lambda problem: problem.start))
+    return Karyotype(text, problems, union(own), source, layout, readings)
+
+
+def as_text(cell: object) -> str:
+    """A table's cell as text, which is empty for a missing value."""
+    if isinstance(cell, str):
+        return cell
+    return "" if pd.isna(cell) is True else str(cell)
+
+
+def _refusal(text: str, cause: str) -> Karyotype:
+    return Karyotype(text, (Problem(text, 0, len(text), cause),), Masks(), Source(""))
+
+
+def _past_limits(text: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        return f"it is longer than the limit of {LONGEST_TEXT:,} characters"
+    if text.count("(") > DEEPEST_NESTING:
+        depths = accumulate(1 if mark == "(" else -1 for mark in re.findall(r"[()]", text))
+        if max(depths) > DEEPEST_NESTING:
+            return f"its parentheses nest deeper than the limit of {DEEPEST_NESTING}"
+    return ""
+
+
+def _why_no_karyotype(compact: str) -> str:
+    if not compact:
+        return "the karyotype is empty"
+    if compact.startswith("normal"):
+        return "words are not scored; if the karyotype is normal, write 46,XX or 46,XY"
+    return "it does not start with a chromosome count and sex chromosomes, as 46,XX does"

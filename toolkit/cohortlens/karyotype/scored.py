@@ -1,0 +1,156 @@
+"""A table of karyotypes as its lesions, and the tables that follow from them on demand."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from cohortlens.errors import InputError, some_of
+from cohortlens.karyotype.bands import FEATURE_BITS, FEATURES, NAMES
+from cohortlens.karyotype.iscn.model import Lesion, Masks, is_normal, union
+from cohortlens.karyotype.lesions.risk import Assessment, assess, ploidy_class
+
+_ROW_BYTES = -(-len(FEATURES) // 8)
+_ROWS_AT_ONCE = 1024
+_HANDLE = "lesions"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scored:
+    """A table of karyotypes, scored. A unit is a case, or a clone: its case's id, `#`, its number.
+
+    lesions: a row for each lesion of a unit: its `id`, and the fields of `Lesion`.
+    problems: a row for each: `id`, `karyotype`, `problem` (all of it in a sentence), `status`,
+        `position` (counted from 1), the `text` at fault, and the `cause`.
+    status: "read", "partly read" or "refused", for every id.
+    as_read: for each unit, what its lesions do not tell: its `case` and `karyotype`, whether it is
+        `complete`, and the chromosome `count` and the `bits` that it would have without them.
+    notes: what was left out on the way in.
+    """
+
+    lesions: pd.DataFrame
+    problems: pd.DataFrame
+    status: pd.Series
+    as_read: pd.DataFrame
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """Units × 2,748 booleans: is each band lost, gained or fused?"""
+        parts = [[bits] for bits in self.as_read["bits"]]
+        for unit, bits in zip(self._owners, self.lesions["bits"], strict=True):
+            parts[unit].append(bits)
+        # The handle holds a copy without this cache, so that dropping the frame frees it.
+        return feature_table(list(map(union, parts)), self.as_read.index, replace(self)._itself)
+
+    @cached_property
+    def normal(self) -> pd.Series:
+        """Whether each unit was read in full, and has no lesion that counts or is in doubt."""
+        reasons = self._by_unit(self.lesions["why_not_counted"])
+        found = list(map(is_normal, self.as_read["complete"], reasons))
+        return pd.Series(found, self.as_read.index, dtype=bool, name="normal")
+
+    @cached_property
+    def units(self) -> pd.DataFrame:
+        """Each unit's `case`, `karyotype`, the names of its counted `lesions`, and if `normal`."""
+        names = self._by_unit(self.lesions["lesion"].where(self.lesions["counted"], ""))
+        counted = [tuple(dict.fromkeys(filter(None, each))) for each in names]
+        lesions = pd.Series(counted, self.as_read.index, dtype=object)
+        return self.as_read[["case", "karyotype"]].assign(lesions=lesions, normal=self.normal)
+
+    @cached_property
+    def cases(self) -> pd.DataFrame:
+        """Each unit's modal number, ploidy class, number of abnormalities and risk groups."""
+        index = self.as_read.index
+        columns = (self.lesions[name].tolist() for name in Lesion._fields)
+        rows = self._by_unit(list(map(Lesion._make, zip(*columns, strict=True))))
+        table = pd.DataFrame(list(map(assess, rows, self.normal)), index, list(Assessment._fields))
+        change = np.bincount(self._owners, self.lesions["chromosome_change"], len(index))
+        modal = self.as_read["count"] + change.astype(int)
+        table.insert(0, "modal_number", modal)
+        table.insert(1, "ploidy", modal.astype(float).map(ploidy_class, na_action="ignore"))
+        return table.astype({"abnormalities": int, "complex": bool, "monosomal": bool})
+
+    def subset(self, units: pd.Index) -> Self:
+        """These units only, in this order. `problems` and `status` stay those of the table."""
+        place = units.get_indexer(pd.Index(self.lesions["id"]))
+        rows = np.argsort(place, kind="stable")[np.count_nonzero(place < 0) :]
+        lesions = self.lesions.take(rows).reset_index(drop=True)
+        return replace(self, lesions=lesions, as_read=self.as_read.loc[units])
+
+    @cached_property
+    def _owners(self) -> np.ndarray:
+        """The position of each lesion's unit."""
+        owners = self.as_read.index.get_indexer(pd.Index(self.lesions["id"]))
+        if (owners < 0).any():
+            strays = self.lesions["id"][owners < 0].unique()
+            raise InputError(f"These ids of lesions are not in the cohort: {some_of(strays)}.")
+        return owners
+
+    def _by_unit(self, values: Sequence | pd.Series) -> list[list]:
+        grouped: list[list] = [[] for _ in range(len(self.as_read))]
+        for unit, value in zip(self._owners.tolist(), values, strict=True):
+            grouped[unit].append(value)
+        return grouped
+
+    def _itself(self) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Scored: {len(self.as_read):,} units, {len(self.lesions):,} lesions>"
+
+
+class _Handle(str):
+    """The way from a frame's `attrs` back to its lesions.
+
+    pandas copies, compares and saves `attrs`. This is never copied, equals only itself, and is
+    saved as a plain word.
+    """
+
+    scored: Callable[[], Scored]
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return str, ("not saved",)
+
+
+def feature_table(
+    masks: list[Masks], index: pd.Index, scored: Callable[[], Scored]
+) -> pd.DataFrame:
+    """The frame of these bits. `scored` is called only if its lesions are asked for."""
+    values = np.empty((len(masks), len(FEATURES)), dtype=bool)
+    for start in range(0, len(masks), _ROWS_AT_ONCE):
+        packed = b"".join(map(_pack, masks[start : start + _ROWS_AT_ONCE]))
+        block = np.frombuffer(packed, dtype=np.uint8).reshape(-1, _ROW_BYTES)
+        bits = np.unpackbits(block, axis=1, bitorder="little")
+        values[start : start + len(bits)] = bits.take(FEATURE_BITS, axis=1)
+    table = pd.DataFrame(values, index=index, columns=FEATURES, copy=False)
+    handle = table.attrs[_HANDLE] = _Handle("not saved")
+    handle.scored = scored
+    return table
+
+
+def _pack(masks: Masks) -> bytes:
+    bits = masks.loss | masks.gain << len(NAMES) | masks.fusion << 2 * len(NAMES)
+    return bits.to_bytes(_ROW_BYTES, "little")
+
+
+def scored_behind(features: pd.DataFrame) -> Scored | None:
+    """What a frame's rows were scored from, unless they have been changed or renamed since."""
+    handle = features.attrs.get(_HANDLE)
+    if not isinstance(handle, _Handle) or features.index.has_duplicates:
+        return None
+    scored = handle.scored()
+    if not (features.index.isin(scored.as_read.index).all() and features.columns.equals(FEATURES)):
+        return None
+    scored = scored.subset(features.index)
+    return scored if np.array_equal(scored.features, features) else None
