@@ -41,7 +41,7 @@ def test_every_row_is_scored_or_set_aside():
     scored = score_table(TABLE)
     assert list(scored.status) == ["read", "refused", "partly read", "refused", "read"]
     assert list(scored.features.index) == list(scored.units.index) == ["a", "c", "e"]
-    assert list(scored.units.lesions) == [("+8", "t(9;22)"), ("del(5q)",), ()]
+    assert list(scored.units.lesions) == [("+8", "t(9;22)"), ("del(7q)", "del(5q)"), ()]
     assert scored.features.equals(lgf_matrix(TABLE[["a", "c", "e"]]))
     assert list(scored.problems.id) == ["b", "c", "d"]
     problem = scored.problems.iloc[1]
