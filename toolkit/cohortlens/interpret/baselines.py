@@ -1,6 +1,8 @@
 """Did the network matter? EMD beside simpler distances, a rewired network and another floor."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +11,14 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from cohortlens.errors import InputError, some_of
+from cohortlens.finding import Chart, Finding
 from cohortlens.label_order import IN_NO_GROUP
 from cohortlens.network import Network
 from cohortlens.transport.masses import whole_masses
 from cohortlens.transport.measure import invariant_measure
 from cohortlens.transport.pairwise import Folder, emd_of_pairs
 from cohortlens.transport.rewire import rewired
-from cohortlens.wording import counted, paragraph
+from cohortlens.wording import counted
 
 L1 = "L1 on the same measures"
 EUCLIDEAN = "Euclidean on expression"
@@ -32,8 +35,8 @@ FEWEST_TO_JUDGE = 10
 ALMOST_SAME, LARGELY_SAME = 0.95, 0.8
 
 
-@dataclass(frozen=True, eq=False)
-class Baselines:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Baselines(Finding):
     """`table` has a row for each baseline, and `pairs` the distances that it summarises.
 
     `separation` is the chance that a pair from two groups is farther apart than a pair within one,
@@ -45,70 +48,6 @@ class Baselines:
     pairs: pd.DataFrame
     floor_shift: float | None
     edges_kept: float  # The share of edges that rewiring left in place.
-
-    def describe(self) -> str:
-        if len(self.pairs) < FEWEST_TO_JUDGE:
-            return (
-                f"With {counted(len(self.pairs), 'pair')} of samples, there are too few distances "
-                "to tell whether the network mattered."
-            )
-        return paragraph(self._verdict(), self._rewiring(), self._separation(), self._floor())
-
-    def _agreement(self, baseline: str) -> str:
-        row = self.table.loc[baseline]
-        if np.isnan(row["rank_correlation"]):
-            return "undefined, for want of distances that differ"
-        return f"{row['rank_correlation']:.3f} over {counted(int(row['pairs']), 'pair')}"
-
-    def _verdict(self) -> str:
-        correlation = self.table.loc[L1, "rank_correlation"]
-        if correlation >= ALMOST_SAME:
-            verdict = "Moving mass along the network mattered little."
-        elif correlation >= LARGELY_SAME:
-            verdict = "Moving mass along the network mattered somewhat."
-        else:
-            verdict = "" if np.isnan(correlation) else "Moving mass along the network mattered."
-        return paragraph(
-            verdict,
-            "EMD's rank correlation with plain L1 distance on the same measures is "
-            f"{self._agreement(L1)}.",
-            f"With Euclidean distance on expression it is {self._agreement(EUCLIDEAN)}."
-            if EUCLIDEAN in self.table.index
-            else "",
-        )
-
-    def _rewiring(self) -> str:
-        if self.edges_kept > 0.5:
-            return (
-                f"Rewiring the network at random left {self.edges_kept:.0%} of its edges in "
-                "place, so that control says little here."
-            )
-        same = self.table.loc[REWIRED, "rank_correlation"] >= ALMOST_SAME
-        return (
-            "With EMD on a network rewired at random, each gene keeping its number of partners, "
-            f"it is {self._agreement(REWIRED)}"
-            + (", so which genes interact hardly changes the order." if same else ".")
-        )
-
-    def _separation(self) -> str:
-        row = self.table.loc[L1]
-        if np.isnan(row["separation"]):
-            return ""
-        return (
-            "A pair from two groups is farther apart than a pair within one group "
-            f"{row['emd_separation']:.0%} of the time by EMD and {row['separation']:.0%} by L1; "
-            "groups that were found with EMD favour it."
-        )
-
-    def _floor(self) -> str:
-        if self.floor_shift is None or np.isnan(self.table.loc[FLOOR, "median_change"]):
-            return ""
-        return (
-            f"{'Raising' if self.floor_shift > 0 else 'Lowering'} the normalisation's floor by "
-            f"{abs(self.floor_shift):g} changes a distance by a median of "
-            f"{self.table.loc[FLOOR, 'median_change']:+.0%} (rank correlation "
-            f"{self._agreement(FLOOR)}). A threshold holds for one normalisation only."
-        )
 
 
 def compare_baselines(
@@ -163,7 +102,66 @@ def compare_baselines(
     }
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("baseline")
     kept = network.adjacency().multiply(shuffled.adjacency()).count_nonzero() / 2
-    return Baselines(table, pairs, shift, kept / network.n_edges)
+    return _finding(table, pairs, shift, kept / network.n_edges)
+
+
+def _finding(
+    table: pd.DataFrame, pairs: pd.DataFrame, shift: float | None, edges_kept: float
+) -> Baselines:
+    result = partial(Baselines, table=table, pairs=pairs, floor_shift=shift, edges_kept=edges_kept)
+    correlation = table.loc[L1, "rank_correlation"]
+    if len(pairs) < FEWEST_TO_JUDGE or np.isnan(correlation):
+        untested = f"among {counted(len(pairs), 'pair')} of samples, too few distances differ"
+        headline = f"Whether the network mattered could not be tested: {untested}."
+        return result(headline=headline, untested=untested)
+    degree = " somewhat" if correlation >= LARGELY_SAME else ""
+    degree = " little" if correlation >= ALMOST_SAME else degree
+    caption = (
+        "Each other distance against EMD, with a point for each pair of samples. The nearer the "
+        "points lie to one rising curve, the less EMD adds."
+    )
+    return result(
+        headline=f"Moving mass along the network mattered{degree}. EMD's rank correlation with "
+        f"plain L1 distance on the same measures is {_agreement(table, L1)}.",
+        details=tuple(_details(table, shift, edges_kept)),
+        figure=Chart("transport:baseline_plot", caption, pairs, (result(headline=""),)),
+    )
+
+
+def _agreement(table: pd.DataFrame, baseline: str) -> str:
+    row = table.loc[baseline]
+    if np.isnan(row["rank_correlation"]):
+        return "undefined, for want of distances that differ"
+    return f"{row['rank_correlation']:.3f} over {counted(int(row['pairs']), 'pair')}"
+
+
+def _details(table: pd.DataFrame, shift: float | None, edges_kept: float) -> Iterator[str]:
+    if EUCLIDEAN in table.index:
+        yield f"With Euclidean distance on expression it is {_agreement(table, EUCLIDEAN)}."
+    if edges_kept > 0.5:
+        yield (
+            f"Rewiring the network at random left {edges_kept:.0%} of its edges in place, so that "
+            "control says little here."
+        )
+    else:
+        same = table.loc[REWIRED, "rank_correlation"] >= ALMOST_SAME
+        yield (
+            "With EMD on a network rewired at random, each gene keeping its number of partners, "
+            f"it is {_agreement(table, REWIRED)}"
+            + (", so which genes interact hardly changes the order." if same else ".")
+        )
+    if not np.isnan(table.loc[L1, "separation"]):
+        yield (
+            "A pair from two groups is farther apart than a pair within one group "
+            f"{table.loc[L1, 'emd_separation']:.0%} of the time by EMD and "
+            f"{table.loc[L1, 'separation']:.0%} by L1; groups that were found with EMD favour it."
+        )
+    if shift is not None and not np.isnan(table.loc[FLOOR, "median_change"]):
+        yield (
+            f"{'Raising' if shift > 0 else 'Lowering'} the normalisation's floor by {abs(shift):g} "
+            f"changes a distance by a median of {table.loc[FLOOR, 'median_change']:+.0%} (rank "
+            f"correlation {_agreement(table, FLOOR)}). A threshold suits one normalisation only."
+        )
 
 
 def _require_samples(samples: pd.Index, **tables: pd.DataFrame | None) -> None:

@@ -1,29 +1,27 @@
 """Which genes? The distance between two groups, split exactly among edges and among genes."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_list_like
 from scipy.cluster.hierarchy import DisjointSet
 
-from cohortlens.errors import InputError, some_of
-from cohortlens.expression.checks import require_distinct
+from cohortlens.expression.two_groups import two_groups
+from cohortlens.finding import Chart, Finding
 from cohortlens.network import Network
 from cohortlens.transport.distance import TransportPlan, transport_plan
 from cohortlens.transport.masses import whole_masses
 from cohortlens.transport.measure import implied_levels
-from cohortlens.wording import counted, in_words, paragraph
+from cohortlens.wording import counted, in_words
 
 PLANS = 8
 SUBNETWORKS = 10
 GENES_PER_SUBNETWORK = 20  # Few enough to draw with their names.
 
 
-@dataclass(frozen=True, eq=False)
-class Contributions:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Contributions(Finding):
     """The `contribution` column sums to `distance` in both `edges` and `genes`.
 
     `genes`, ranked by `score`:
@@ -45,35 +43,6 @@ class Contributions:
     flow_agreement: float  # The share of the distance that all the flows carry on the same edges.
     gene_agreement: float  # Likewise for the genes' contributions under all the potentials.
 
-    def describe(self) -> str:
-        if not self.distance:
-            return "The two groups have the same mean measure, so there is no distance to split."
-        carriers = self.genes["contribution"].sort_values(ascending=False, kind="stable")
-        half = int((carriers.cumsum() < self.distance / 2).sum()) + 1
-        degree, top = self.genes["degree"], self.subnetworks.iloc[0]
-        changed = [
-            f"{gene} ({'up' if effect > 0 else 'down'})"
-            for gene, effect in self.genes["effect"].head(5).items()
-            if effect
-        ]
-        return paragraph(
-            f"The two mean measures are {self.distance:.3g} apart.",
-            f"The genes whose own level differs most clearly in the first are {in_words(changed)}."
-            if changed
-            else "",
-            f"Half of the distance comes from {half:,} of the {len(degree):,} genes, led by "
-            f"{in_words([str(gene) for gene in carriers.index[: min(half, 3)]])}; their median "
-            f"number of partners is {degree[carriers.index[:half]].median():g}, against "
-            f"{degree.median():g} over all genes.",
-            f"The busiest subnetwork, {counted(top['size'], 'gene')} around {top['hub']}, carries "
-            f"{top['share']:.1%}.",
-            f"Mass can take other routes at the same cost: {PLANS} optimal solutions agree on "
-            f"{self.flow_agreement:.0%} of the split among edges and {self.gene_agreement:.0%} of "
-            "the split among genes."
-            if self.flow_agreement < 0.995 or self.gene_agreement < 0.995
-            else f"The split was the same in {PLANS} solves from different starts.",
-        )
-
 
 def contributions(
     measures: pd.DataFrame,
@@ -82,13 +51,14 @@ def contributions(
     second: Iterable[Hashable],
     seed: int = 0,
     mass_action: bool = True,
+    names: tuple[str, str] = ("the first group", "the second"),
 ) -> Contributions:
     """Split the EMD between the mean measures of two sets of samples. A set may be one sample.
 
     For measures that `invariant_measure` did not make, give `mass_action=False`: a gene's own level
-    is then simply its mass.
+    is then simply its mass. `names` are what the text and the figure call the two sets.
     """
-    first, second = _checked_groups(measures, first, second)
+    first, second = two_groups(measures.columns, first, second, "measure")
     measures = measures[[*first, *second]]
     # Checked before averaging, which would hide a missing or negative value.
     network = whole_masses(measures, network)[0]
@@ -112,31 +82,49 @@ def contributions(
     ).sort_values(["score", "contribution"], ascending=False)
     edges = _mean_flow(plans, network)
     steady = (edges["contribution"] * edges["least_mass"] / edges["mass"]).sum()
-    return Contributions(
-        distance,
-        edges,
-        genes,
-        _subnetworks(edges, distance),
+    result = Contributions(
+        headline="The two groups have the same mean measure, so there is no distance to split.",
+        table=genes,
+        distance=distance,
+        edges=edges,
+        genes=genes,
+        subnetworks=_subnetworks(edges, distance),
         flow_agreement=steady / distance if distance else 1.0,
         gene_agreement=max(0.0, shares.min(axis=1).sum() / distance) if distance else 1.0,
     )
+    return _explained(result, names) if distance else result
 
 
-def _checked_groups(measures: pd.DataFrame, *groups: Any) -> list[list[Hashable]]:
-    require_distinct(measures.columns, "sample", "The table of measures")
-    first, second = (
-        [*dict.fromkeys(group if is_list_like(group) else [group])] for group in groups
+def _explained(result: Contributions, names: tuple[str, str]) -> Contributions:
+    genes, top = result.genes, result.subnetworks.iloc[0]
+    carriers = genes["contribution"].sort_values(ascending=False, kind="stable")
+    half = carriers.index[: int((carriers.cumsum() < result.distance / 2).sum()) + 1]
+    changed = [
+        f"{gene} ({'up' if effect > 0 else 'down'})"
+        for gene, effect in genes["effect"].head(5).items()
+        if effect
+    ]
+    headline = f"The mean measures of {' and '.join(names)} are {result.distance:.3g} apart."
+    if changed:
+        headline += f" The genes that differ most clearly in {names[0]} are {in_words(changed)}."
+    details = (
+        f"Half of the distance comes from {len(half):,} of the {len(genes):,} genes, led by "
+        f"{in_words([str(gene) for gene in half[:3]])}; their median number of partners is "
+        f"{genes.loc[half, 'degree'].median():g}, against {genes['degree'].median():g} over all.",
+        f"The busiest subnetwork, {counted(top['size'], 'gene')} around {top['hub']}, carries "
+        f"{top['share']:.1%}.",
+        f"Mass can take other routes at the same cost: {PLANS} optimal solutions agree on "
+        f"{result.flow_agreement:.0%} of the split among edges and {result.gene_agreement:.0%} of "
+        "the split among genes."
+        if min(result.flow_agreement, result.gene_agreement) < 0.995
+        else f"The split was the same in {PLANS} solves from different starts.",
     )
-    if not first or not second:
-        raise InputError("Each of the two groups needs at least one sample.")
-    if unknown := [name for name in first + second if name not in measures.columns]:
-        raise InputError(
-            f"There is no measure for {some_of(unknown)}. Give each group as sample names, such "
-            f"as {some_of(measures.columns, 2)}."
-        )
-    if shared := sorted(set(first) & set(second), key=str):
-        raise InputError(f"Both groups hold {some_of(shared)}. Put each sample in one only.")
-    return [first, second]
+    caption = (
+        f"What lies between {' and '.join(names)}. Above: the genes that change most, and those "
+        "that carry most distance, which tend to be hubs. Below: where most mass moves."
+    )
+    figure = Chart("transport:contribution_plot", caption, genes, (result, names))
+    return replace(result, headline=headline, details=details, figure=figure)
 
 
 def _centred(potential: pd.Series, surplus: pd.Series) -> pd.Series:

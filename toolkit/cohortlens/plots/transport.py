@@ -30,7 +30,7 @@ def contribution_plot(
         panel.text(0.5, 0.5, result.describe(), ha="center", wrap=True)
         panel.set_axis_off()
         return figure
-    figure, panels = new_figure(10, 8.5, 2, 2, gridspec_kw={"hspace": 0.08})
+    figure, panels = new_figure(8.2, 7.5, 2, 2, gridspec_kw={"hspace": 0.08})
     changed, carriers = result.genes.head(top), result.genes.nlargest(top, "contribution")
     _gene_bars(panels[0, 0], changed["effect"], changed["effect"])
     panels[0, 0].set(title="Genes that differ most clearly", xlabel="change in own level ÷ spread")
@@ -89,7 +89,7 @@ def _draw_subnetwork(panel: Axes, subnetwork: pd.Series, result: Contributions) 
 def baseline_plot(result: Baselines) -> Figure:
     """Each baseline against EMD, a point for each pair of samples."""
     rows = len(result.table) // 2
-    figure, panels = new_figure(8.5, 0.5 + 3.4 * rows, rows, 2)
+    figure, panels = new_figure(8.2, 0.5 + 3 * rows, rows, 2)
     for panel, (baseline, summary) in zip(panels.flat, result.table.iterrows(), strict=True):
         pairs = result.pairs.dropna(subset=baseline)
         size = np.clip(3000 / (1 + len(pairs)), 7, 24)

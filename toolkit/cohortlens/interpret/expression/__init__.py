@@ -1,0 +1,1 @@
+"""What an expression cohort's clusters are made of, and whether its samples are sound."""

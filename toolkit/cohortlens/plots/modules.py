@@ -1,0 +1,46 @@
+"""Connected markers, drawn as small networks."""
+
+from collections.abc import Mapping, Sequence
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from cohortlens.plots.canvas import literal, new_figure
+from cohortlens.plots.palette import label_styles
+
+
+def module_plot(links: pd.DataFrame, titles: Mapping[str, str], clusters: Sequence[str]) -> Figure:
+    """A ring of genes for each cluster, so that no two names collide.
+
+    links: `cluster`, `source` and `target`.
+    titles: one for each cluster that is drawn.
+    clusters: all the clusters, which decide the colours.
+    """
+    columns = 2 if len(titles) in (1, 2, 4) else 3
+    rows = -(-len(titles) // columns)
+    figure, panels = new_figure(8.2, 2.6 * rows, rows, columns)
+    colors = label_styles(clusters)["color"]
+    for panel in panels.flat:
+        panel.set(xlim=(-2, 2), ylim=(-1.8, 1.8), aspect="equal")
+        panel.set_axis_off()
+    for panel, (label, own) in zip(panels.flat, links.groupby("cluster", sort=False), strict=False):
+        graph = nx.from_pandas_edgelist(own)
+        # In depth-first order, partners end up near each other and few lines cross.
+        genes = list(nx.dfs_preorder_nodes(graph))
+        angles = np.linspace(0, 2 * np.pi, len(genes), endpoint=False)
+        place = dict(zip(genes, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True))
+        lines = [(place[source], place[target]) for source, target in graph.edges]
+        panel.add_collection(LineCollection(lines, color="0.65", linewidth=0.8, zorder=1))
+        sizes = [18 + 9 * graph.degree[gene] for gene in genes]
+        panel.scatter(np.cos(angles), np.sin(angles), sizes, colors[label], zorder=2)
+        for gene, (x, y) in place.items():
+            slant = {"rotation": np.degrees(np.arctan(y / x)) / 2, "rotation_mode": "anchor"}
+            side = "left" if x > 0 else "right"
+            panel.text(
+                1.15 * x, 1.17 * y, literal(gene, 12), size=7.5, ha=side, va="center", **slant
+            )
+        panel.set_title(literal(titles[label]), size=9)
+    return figure

@@ -1,0 +1,48 @@
+"""Each sample's depth and detected genes."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from cohortlens.plots.canvas import literal, new_figure
+from cohortlens.plots.palette import label_styles
+
+TITLES = {
+    "depth": "Reads",
+    "spread": "Spread of the log values",
+    "detected_genes": "Detected genes",
+}
+MOST_NAMED = 4
+
+
+def quality_plot(table: pd.DataFrame) -> Figure:
+    """A strip of samples for each cluster, from `quality_table`'s columns and `cluster`."""
+    figure, panels = new_figure(8.2, 3.2, 1, 2)
+    colors = label_styles(table["cluster"])["color"]
+    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(table))
+    table = table.assign(x=colors.index.get_indexer(table["cluster"]) + jitter)
+    flagged = table[table["concern"] != ""]
+    size = np.clip(2500 / len(table), 4, 20)
+    columns = "depth" if "depth" in table else "spread", "detected_genes"
+    for panel, column in zip(panels, columns, strict=True):
+        panel.scatter(table["x"], table[column], size, colors[table["cluster"]], linewidths=0)
+        panel.scatter(flagged["x"], flagged[column], 3 * size, "none", edgecolors="0.1", lw=0.7)
+        for sample, row in flagged.iterrows() if len(flagged) <= MOST_NAMED else ():
+            side = -1 if row["x"] > (len(colors) - 1) / 2 else 1
+            style = {
+                "textcoords": "offset points",
+                "ha": "left" if side > 0 else "right",
+                "size": 7,
+            }
+            panel.annotate(literal(sample, 20), (row["x"], row[column]), (6 * side, -2), **style)
+        names = [literal(label, 12) for label in colors.index]
+        crowded = len(names) * max(map(len, names)) > 45
+        panel.set_xticks(range(len(names)), names, rotation=90 * crowded)
+        panel.set(xlabel="cluster", xlim=(-0.6, len(names) - 0.4))
+        panel.set_ylim(0, 1.08 * table[column].max() or 1)
+        panel.set_title(TITLES[column], size=10)
+        panel.tick_params(labelsize=8.5)
+        if column != "spread":
+            panel.yaxis.set(major_locator=MaxNLocator(6), major_formatter=EngFormatter())
+    return figure
