@@ -8,7 +8,7 @@ from cohortlens.karyotype.bands import BANDS, FEATURES
 from cohortlens.karyotype.cohort import KaryotypeCohort
 from cohortlens.karyotype.iscn.model import Clone, Event, Lesion, Problem
 from cohortlens.karyotype.naming import name_features
-from cohortlens.karyotype.parse import Karyotype, parse_karyotype
+from cohortlens.karyotype.parse import Karyotype, lesion_names, parse_karyotype
 from cohortlens.karyotype.scored import Scored
 from cohortlens.karyotype.table import lgf_matrix, score_table
 
@@ -22,6 +22,7 @@ __all__ = [
     "Lesion",
     "Problem",
     "Scored",
+    "lesion_names",
     "lgf_matrix",
     "name_features",
     "parse_karyotype",

@@ -64,7 +64,7 @@ class Karyotype(BandSets):
     @cached_property
     def lesions(self) -> tuple[Lesion, ...]:
         """The patient's lesions, each once, in the order in which they are written."""
-        return self._gathered.rows()
+        return self._gathered.rows() if self._own else ()
 
     def lesions_of(self, clone: int) -> tuple[Lesion, ...]:
         """The lesions of one of the patient's clones, numbered from 0."""
@@ -139,6 +139,12 @@ def parse_karyotype(text: str) -> Karyotype:
         source.report(0, len(source.compact), "it has only the donor's cells, not the patient's")
     problems = tuple(sorted(source.problems, key=lambda problem: problem.start))
     return Karyotype(text, problems, union(own), source, layout, readings)
+
+
+def lesion_names(text: str) -> tuple[str, ...]:
+    """The names in the lesion table of events as typed: `del(9)(p21)` gives `del(9p)`."""
+    lesions = parse_karyotype(f"46,XX,{text},inc").lesions
+    return tuple(lesion.lesion for lesion in lesions if lesion.spans[0][0] >= len("46,XX,"))
 
 
 def as_text(cell: object) -> str:

@@ -73,7 +73,7 @@ def read_rearrangement(spelling: str, names: str, bands: str | None) -> tuple[Re
         return _with_bands(symbol, chromosomes, bands), ""
     except Unreadable as cause:
         step = Rearrangement(symbol, chromosomes, outline=_outline(chromosomes, bands))
-        return step, f"{cause}, so its bands were not scored"
+        return step, f"{cause}, so the event was not scored"
 
 
 def _outline(chromosomes: tuple[str, ...], bands: str) -> tuple[str, ...]:

@@ -199,7 +199,7 @@ class CaseLesions:
             if found.identity.kind == "variant":
                 found.why_not_counted = "normal variant"
             elif found.constitutional:
-                found.why_not_counted = "constitutional"
+                found.why_not_counted = "doubtful" if found.identity.doubtful else "constitutional"
             elif found.cells is not None and found.cells < self._cells_needed(found):
                 found.why_not_counted = "not clonal"
             elif found.identity.doubtful:
