@@ -1,16 +1,18 @@
 """The `cohortlens` command. Each command imports what it needs, so that `--help` is instant."""
 
 import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cohortlens.errors import InputError, RunError
+from cohortlens.errors import TERMINAL_VARIABLE, InputError, RunError
+from cohortlens.reports.launcher import lighten
 
 ANY_PATH = click.Path(path_type=Path)
-PARAMETERS_WITH_SEVERAL_VALUES = ("expression", "gene_map", "thresholds")
 
 
 class _Commands(click.Group):
@@ -28,16 +30,20 @@ def main() -> None:
     """Find and explain the groups in a cancer cohort."""
     # Results hold signs such as − and …, which must not end a run on a narrow code page.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    os.environ[TERMINAL_VARIABLE] = "1"
+    # jsonschema, which nbformat imports, would spend a second on a grammar that no notebook needs.
+    lighten("rfc3987_syntax")
 
 
 @main.command()
 @click.option("--out", type=ANY_PATH, default="results", show_default=True, help="Output folder.")
 def demo(out: Path) -> None:
     """Run both studies on the built-in simulated cohorts."""
-    from cohortlens.studies.parameters import STUDIES
+    from cohortlens.studies.output_folder import folder_for
+    from cohortlens.studies.parameters import STUDIES, parameters_for
 
     for study in STUDIES:
-        _run_and_tell(study, {"output_dir": out / study})
+        _run_and_tell(study, {"output_dir": folder_for(parameters_for(study, {}), {}, out)})
 
 
 @main.command()
@@ -60,6 +66,7 @@ def run(
     cohortlens run karyotype -p karyotypes cases.xlsx --out results
     """
     from cohortlens.reports.settings_files import read_parameter_file
+    from cohortlens.studies.parameters import STUDIES
 
     if stray:
         role = "karyotypes" if study == "karyotype" else "expression"
@@ -67,7 +74,7 @@ def run(
     values = read_parameter_file(file) if file else {}
     for name in dict(pairs):
         given = [value for other, value in pairs if other == name]
-        several = name in PARAMETERS_WITH_SEVERAL_VALUES and len(given) > 1
+        several = len(given) > 1 and study in STUDIES and STUDIES[study].takes_several(name)
         values[name] = given if several else given[-1]
     _run_and_tell(study, values | ({"output_dir": out} if out else {}))
 
@@ -103,9 +110,9 @@ def lab(folder: Path, copy_only: bool, solutions: bool, jupyter_options: tuple[s
     copied, kept = hand_out(folder, solutions)
     click.echo(f"{folder}: {len(copied)} notebooks copied, {len(kept)} already there and kept.")
     if not copy_only:
-        os.chdir(folder)
+        del os.environ[TERMINAL_VARIABLE]  # JupyterLab's kernels speak to a notebook's user
         start = ["--LabApp.default_url=/lab/tree/start.ipynb", *jupyter_options]
-        os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", *start])
+        sys.exit(_wait_for([sys.executable, "-m", "jupyterlab", *start], folder))
 
 
 @main.command()
@@ -128,18 +135,39 @@ def fetch(name: str | None) -> None:
 @click.argument("results", type=ANY_PATH)
 @click.argument("new_cases", type=ANY_PATH)
 @click.option("--out", type=ANY_PATH, help="Write the table to this TSV file too.")
-def place(results: Path, new_cases: Path, out: Path | None) -> None:
+@click.option("--gene-map", type=ANY_PATH, multiple=True, help="A table of gene ids and symbols.")
+@click.option("--batch", help="The batch of the new samples, if the study removed batches.")
+def place(
+    results: Path, new_cases: Path, out: Path | None, gene_map: tuple[Path, ...], batch: str | None
+) -> None:
     """Place the samples or karyotypes of NEW_CASES in the study whose folder is RESULTS."""
     from cohortlens.cluster.placement import RESEARCH_ONLY
     from cohortlens.io import write_table
+    from cohortlens.studies.output_folder.claim import writing_to
+    from cohortlens.studies.stored.expression import FittedExpression
     from cohortlens.studies.stored.load import load_study
 
     if out and out.exists():
         raise InputError(f"{out}: this file exists. Remove it, or choose another name.")
-    placed = load_study(results).place(new_cases)
+    fitted = load_study(results)
+    if isinstance(fitted, FittedExpression):
+        placed = fitted.place(new_cases, gene_map=list(gene_map) or None, batch=batch)
+    elif gene_map or batch:
+        raise InputError(f"{results}: --gene-map and --batch are for expression, not karyotypes.")
+    else:
+        placed = fitted.place(new_cases)
     click.echo(f"{placed.drop(columns='use').to_string()}\n{RESEARCH_ONLY}")
     if out:
-        write_table(placed, out, index=True)
+        with writing_to(out.parent):
+            write_table(placed, out, index=True)
+
+
+def _wait_for(command: list[str], folder: Path) -> int:
+    """Run a server to its end. Ctrl+C reaches it by itself, and it asks before it stops."""
+    with subprocess.Popen(command, cwd=folder) as server:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, lambda *_: server.terminate())
+        return server.wait()
 
 
 def _run_and_tell(study: str, values: dict[str, Any]) -> None:

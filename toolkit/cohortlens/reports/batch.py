@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import chdir
+from functools import cache
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from cohortlens.reports.overview import Outcome, write_overview
 from cohortlens.reports.run import run_study
 from cohortlens.reports.settings_files import Job, read_jobs
 from cohortlens.runtime import thread_count
-from cohortlens.studies.output_folder import make_folder, read_summary
-from cohortlens.studies.provenance import checksums, files_read, versions
+from cohortlens.studies import provenance
+from cohortlens.studies.output_folder import check_folder, read_summary
+from cohortlens.studies.output_folder.claim import claimed
 
 # A job may take over 1 GB, and laptops have more cores than gigabytes to spare.
 MOST_DEFAULT_WORKERS = 4
@@ -29,45 +31,54 @@ def run_batch(
         raise InputError(f"{jobs_file}: there is no such file. Check the path.")
     with chdir(jobs_file.parent):
         jobs = read_jobs(Path(jobs_file.name), folder)
-        make_folder(folder)
-        outcomes = {job.name: _check(job) for job in jobs}
-        for outcome in outcomes.values():
-            if outcome.status != "waiting":
-                say(str(outcome))
-        write_overview(folder, list(outcomes.values()))
+        with claimed(folder):
+            return _run_all(jobs, folder, workers, say)
 
-        waiting = [job for job in jobs if outcomes[job.name].status == "waiting"]
-        workers = workers or min(thread_count(), MOST_DEFAULT_WORKERS)
-        workers = max(1, min(workers, len(waiting)))
-        threads = max(1, thread_count() // workers)
-        # Threads suffice: each only waits for its own kernel process.
-        with ThreadPool(workers) as pool:
-            for outcome in pool.imap_unordered(lambda job: _run(job, threads), waiting):
-                outcomes[outcome.job.name] = outcome
-                say(str(outcome))
-                write_overview(folder, list(outcomes.values()))
+
+def _run_all(
+    jobs: list[Job], folder: Path, workers: int | None, say: Callable[[str], None]
+) -> list[Outcome]:
+    checksum = cache(provenance.file_checksum)  # the jobs of a grid share their inputs
+    outcomes = {job.name: _check(job, checksum) for job in jobs}
+    write_overview(folder, list(outcomes.values()))
+    for outcome in outcomes.values():
+        if outcome.status != "waiting":
+            say(str(outcome))
+
+    waiting = [job for job in jobs if outcomes[job.name].status == "waiting"]
+    workers = workers or min(thread_count(), MOST_DEFAULT_WORKERS)
+    workers = max(1, min(workers, len(waiting)))
+    threads = max(1, thread_count() // workers)
+    # Threads suffice: each only waits for its own kernel process.
+    with ThreadPool(workers) as pool:
+        for outcome in pool.imap_unordered(lambda job: _run(job, threads), waiting):
+            outcomes[outcome.job.name] = outcome
+            say(str(outcome))
+            write_overview(folder, list(outcomes.values()))
     return list(outcomes.values())
 
 
-def _check(job: Job) -> Outcome:
+def _check(job: Job, checksum: Callable[[Path], str]) -> Outcome:
     try:
         job.parameters.require_files()
-        return Outcome(job, "unchanged" if _is_finished(job) else "waiting")
+        if _is_finished(job, checksum):
+            return Outcome(job, "unchanged")
+        check_folder(job.folder, job.parameters)
+        return Outcome(job, "waiting")
     except (InputError, OSError) as error:
         return Outcome(job, "failed", str(error))
 
 
-def _is_finished(job: Job) -> bool:
+def _is_finished(job: Job, checksum: Callable[[Path], str]) -> bool:
     """Whether the folder holds all results of these parameters, inputs and this version."""
-    folder = Path(job.parameters.output_dir)
-    summary = read_summary(folder)
-    if summary is None or summary.get("study") != job.parameters.study:
+    summary = read_summary(job.folder)
+    if summary is None or summary["study"] != job.parameters.study:
         return False
     return (
         job.parameters.settings().items() <= summary["parameters"].items()
-        and summary["versions"]["cohortlens"] == versions()["cohortlens"]
-        and all((folder / name).is_file() for name in ["report.html", *summary["files"]])
-        and summary["inputs"] == checksums(files_read(job.parameters))
+        and summary["versions"]["cohortlens"] == provenance.versions()["cohortlens"]
+        and all((job.folder / name).is_file() for name in ["report.ipynb", *summary["files"]])
+        and summary["inputs"] == provenance.input_checksums(job.parameters, checksum)
     )
 
 

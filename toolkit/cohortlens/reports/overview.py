@@ -15,8 +15,9 @@ from PIL import Image
 
 from cohortlens.cluster import compare_labels
 from cohortlens.reports.pages import render_page
-from cohortlens.reports.settings_files import INDEX, Job
-from cohortlens.studies.output_folder import read_summary
+from cohortlens.reports.settings_files import Job
+from cohortlens.studies.output_folder import read_summary, without_paths
+from cohortlens.studies.output_folder.claim import BLANK_SEAL, INDEX, write_sealed
 
 # Pairs grow with the square of a grid; past this, each job is compared with the first alone.
 MOST_JOBS_COMPARED_IN_PAIRS = 8
@@ -34,7 +35,11 @@ class Outcome:
 
     @property
     def folder(self) -> Path:
-        return Path(self.job.parameters.output_dir)
+        return self.job.folder
+
+    @property
+    def shareable_cause(self) -> str:
+        return without_paths(self.cause, self.job.parameters)
 
     @property
     def link(self) -> str:
@@ -76,9 +81,7 @@ def write_overview(folder: Path, outcomes: list[Outcome]) -> None:
         failed=[outcome for outcome in outcomes if outcome.status == "failed"],
         agreements=_agreements(finished),
     )
-    unfinished = folder / f".{INDEX}"
-    unfinished.write_text(page, encoding="utf-8")
-    unfinished.replace(folder / INDEX)
+    write_sealed(folder / INDEX, f"{page}\n<!-- {BLANK_SEAL} -->\n")
 
 
 def _agreements(finished: list[Outcome]) -> list[tuple[Outcome, Outcome, float]]:

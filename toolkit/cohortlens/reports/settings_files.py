@@ -9,17 +9,18 @@ from typing import Any
 import yaml
 
 from cohortlens.errors import InputError, suggestion
+from cohortlens.studies.output_folder.claim import INDEX
 from cohortlens.studies.parameters import Parameters, parameters_for
 
 JOB_KEYS = ("name", "study", "parameters", "grid")
 MOST_JOBS = 2000
 MOST_BYTES = 5_000_000
-INDEX = "index.html"
 
 
 @dataclass(frozen=True)
 class Job:
     name: str
+    folder: Path
     parameters: Parameters
 
 
@@ -78,6 +79,10 @@ def _read_yaml(path: Path) -> Any:
             return yaml.load(file, _TextLoader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    except RecursionError:
+        raise InputError(
+            f"{path}: this is nested too deeply to be a settings file."
+        ) from None
     except yaml.YAMLError as error:
         raise InputError(
             f"{path}: this is not valid YAML: {' '.join(str(error).split())}"
@@ -101,8 +106,8 @@ def _expand(entry: Any, folder: Path) -> list[Job]:
     for combination in product(*grid.values()):
         varied = dict(zip(grid, combination, strict=True))
         name = _folder_name(entry["name"], varied)
-        values = fixed | varied | {"output_dir": folder / name}
-        jobs.append(Job(name, parameters_for(entry["study"], values)))
+        values = {"title": name} | fixed | varied | {"output_dir": folder / name}
+        jobs.append(Job(name, folder / name, parameters_for(entry["study"], values)))
         if len(jobs) > MOST_JOBS:
             break
     return jobs
