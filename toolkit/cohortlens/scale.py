@@ -1,9 +1,10 @@
-"""Tell counts, linear abundances and log values apart."""
+"""Tell counts, linear abundances and log values apart, and amounts from ratios."""
 
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 Scale = Literal["counts", "linear", "log"]
 
@@ -17,18 +18,60 @@ SCALE_NAMES: dict[Scale, str] = {
 LARGEST_LOG_VALUE = 30
 # Estimated counts (RSEM, salmon) are whole wherever no read was shared between genes.
 LEAST_WHOLE_SHARE_OF_COUNTS = 0.4
+# Z-scores of linear values have a long tail, but less than this share of them is beyond any log.
+MOST_STRAY_SCORES = 0.01
+# About half of a centred table is negative. Background subtraction leaves up to a third so.
+LEAST_NEGATIVE_SHARE = {"log": 0.25, "linear": 0.4}
+# Genes differ in amount far more than samples do: 2.4 to 4.4 times in whole tables of log amounts,
+# against 1.0 and 1.2 in two of log ratios, and 0 in z-scores.
+MOST_CONTRAST_OF_RATIOS = 2.0
+# A clipped table has this many times more values at its limit than at the next value in.
+PILE_UP = 10
+SAMPLES_LOOKED_AT = 200
 
 
 def detect_scale(expression: pd.DataFrame) -> Scale:
-    """The scale of a genes × samples table, judged from its values."""
-    lowest = highest = 0.0
-    positive = whole = 0
+    """The scale of a genes × samples table, judged from its values. Gaps are passed over."""
+    lowest, highest = np.inf, 0.0
+    negative = nonzero = whole = large = 0
     for column in expression.to_numpy(dtype=float).T:
-        values = column[np.isfinite(column) & (column != 0)]
+        values = column[np.isfinite(column)]
         lowest, highest = values.min(initial=lowest), values.max(initial=highest)
-        positive += values.size
-        whole += int((values == values.round()).sum())
-    if highest <= LARGEST_LOG_VALUE:
-        return "counts" if lowest >= 0 and whole == positive else "log"
-    mostly_whole = whole >= LEAST_WHOLE_SHARE_OF_COUNTS * positive
-    return "counts" if lowest >= 0 and mostly_whole else "linear"
+        values = values[values != 0]
+        nonzero += values.size
+        negative += np.count_nonzero(values < 0)
+        whole += np.count_nonzero(values == values.round())
+        large += np.count_nonzero(values > LARGEST_LOG_VALUE)
+    if not large:
+        return "counts" if not negative and whole == nonzero else "log"
+    if negative:
+        centred = negative >= LEAST_NEGATIVE_SHARE["log"] * nonzero
+        return "log" if centred and large < MOST_STRAY_SCORES * nonzero else "linear"
+    mostly_whole = whole >= LEAST_WHOLE_SHARE_OF_COUNTS * nonzero
+    return "counts" if mostly_whole and not is_clipped(expression) else "linear"
+
+
+def is_clipped(expression: pd.DataFrame) -> bool:
+    """Whether values pile up at a floor above 1, as array intensities do and counts never."""
+    values = some_samples(expression)
+    floor = np.nanmin(values)
+    above = np.nanmin(values, where=values > floor, initial=np.inf)
+    at_floor, next_in = np.count_nonzero(values == floor), np.count_nonzero(values == above)
+    return bool(floor > 1 and at_floor >= PILE_UP * max(next_in, 1))
+
+
+def are_ratios(expression: pd.DataFrame, scale: Scale) -> bool:
+    """Whether each gene is given against a reference of its own, as log ratios and z-scores are."""
+    values = some_samples(expression)
+    if np.count_nonzero(values < 0) <= LEAST_NEGATIVE_SHARE.get(scale, 1) * np.isfinite(values).sum():
+        return False
+    genes = pd.DataFrame(values, copy=False)
+    between, within = genes.mean(axis=1).std(), np.sqrt(genes.var(axis=1).mean())
+    return not between > MOST_CONTRAST_OF_RATIOS * within
+
+
+def some_samples(expression: pd.DataFrame) -> NDArray[np.float64]:
+    """The values of enough samples to judge a table by, whatever the order of its columns."""
+    by_name = np.argsort(expression.columns.astype(str), kind="stable")
+    step = -(-len(by_name) // SAMPLES_LOOKED_AT)
+    return expression.iloc[:, by_name[::step]].to_numpy(dtype=float)

@@ -55,7 +55,8 @@ def vst(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def fit_vst(counts: pd.DataFrame) -> VstFit:
-    require_non_negative(counts)
+    for _, column in counts.items():
+        checked_column(column, "The table of counts", "Counts are never negative.")
     require_distinct(counts.index, "gene", "The table of counts")
     if counts.shape[1] < 2:
         raise InputError(
@@ -73,16 +74,6 @@ def fit_vst(counts: pd.DataFrame) -> VstFit:
         trend = float(dispersions.mean()), 0.0
         notes += ("No trend of dispersion with the mean could be fitted, so a constant was used.",)
     return VstFit(reference, *trend, notes)
-
-
-def require_non_negative(expression: pd.DataFrame) -> None:
-    """Refuse a table that holds anything but finite numbers from zero up."""
-    cause = (
-        "Mass action needs amounts of zero or more, and negative values usually mean that the "
-        "table was centred (z-scores, log ratios). Give counts, abundances or log2(x + 1) values."
-    )
-    for _, column in expression.items():
-        checked_column(column, "The expression", cause)
 
 
 def size_factors(counts: pd.DataFrame, reference: pd.Series) -> pd.Series:

@@ -1,0 +1,93 @@
+"""A cohort's expression, ready to be grouped: on a log-like scale, with no gap and no batch."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import pandas as pd
+
+from cohortlens.cohort import Cohort
+from cohortlens.errors import InputError
+from cohortlens.expression.batch import Batches
+from cohortlens.expression.checks import require_distinct, require_numbers
+from cohortlens.expression.normalization import (
+    Method,
+    Normalization,
+    log_like,
+    mostly_measured,
+    with_gaps_filled,
+)
+from cohortlens.scale import Scale
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ExpressionCohort(Cohort):
+    """Samples and their expression.
+
+    values: genes × samples, all finite, on a log-like scale.
+    normalization: how the table became `values`. It treats new samples alike.
+    batches: what was taken out for each batch, if anything was.
+    """
+
+    values: pd.DataFrame
+    normalization: Normalization = field(default_factory=lambda: Normalization("none", "log"))
+    batches: Batches | None = None
+
+    @classmethod
+    def from_table(
+        cls,
+        expression: pd.DataFrame,
+        annotations: pd.DataFrame | None = None,
+        patients: pd.Series | None = None,
+        normalize: Method = "auto",
+        batch: pd.Series | None = None,
+    ) -> Self:
+        """Prepare a table on any scale. It is left as it was.
+
+        expression: genes × samples. Values may be negative, and some may be missing.
+        annotations: samples × columns.
+        patients: each sample's patient. A sample without one is a patient of its own.
+        normalize: `vst`, `log2` or `none`; `auto` picks one from the values' scale.
+        batch: each sample's batch, whose effect is removed.
+        """
+        if expression.empty:
+            raise InputError("The expression table is empty. Give genes in rows, samples across.")
+        require_distinct(expression.index, "gene", "The expression")
+        require_distinct(expression.columns, "sample", "The expression")
+        require_numbers(expression)
+        logged = log_like(expression, normalize, mostly_measured(expression))
+        batches = None if batch is None else Batches.remove(logged.values, batch)
+        ready = with_gaps_filled(logged)
+        return cls(
+            **_described(expression.columns, annotations, patients),
+            values=ready.values,
+            normalization=ready.normalization,
+            batches=batches,
+            notes=ready.notes + (batches.notes if batches else ()),
+        )
+
+    @classmethod
+    def from_values(
+        cls,
+        values: pd.DataFrame,
+        annotations: pd.DataFrame | None = None,
+        patients: pd.Series | None = None,
+    ) -> Self:
+        """Take genes × samples `values` that are prepared already. Nothing is checked or copied."""
+        return cls(**_described(values.columns, annotations, patients), values=values)
+
+    @property
+    def scale(self) -> Scale:
+        """The scale of the table that was given."""
+        return self.normalization.scale
+
+    def _measurements_of(self, samples: pd.Index) -> dict[str, object]:
+        return {"values": self.values[samples]}
+
+
+def _described(
+    samples: pd.Index, annotations: pd.DataFrame | None, patients: pd.Series | None
+) -> dict[str, pd.DataFrame | pd.Series]:
+    own = samples.to_series()
+    known = pd.DataFrame() if annotations is None else annotations
+    whose = own if patients is None else patients.reindex(samples).astype(object)
+    return {"annotations": known.reindex(samples), "patients": whose.where(whose.notna(), own)}

@@ -1,0 +1,19 @@
+"""What every way of grouping samples by their expression shares."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from cohortlens.cluster.grouping import Grouping
+from cohortlens.cluster.method import Method
+from cohortlens.expression.cohort import ExpressionCohort
+from cohortlens.expression.placing import SubtypePlacer
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExpressionMethod(Method[ExpressionCohort]):
+    """A subclass needs only `fit`: new samples are placed by what sets its groups apart."""
+
+    reads: ClassVar = ExpressionCohort
+
+    def placer(self, cohort: ExpressionCohort, grouping: Grouping) -> SubtypePlacer:
+        return SubtypePlacer.of(cohort, grouping)
