@@ -8,6 +8,7 @@ import pandas as pd
 from cohortlens.cluster import DiscoveredGroups, Grouping, Method, discover_groups
 from cohortlens.cohort import Cohort
 from cohortlens.network import Network
+from cohortlens.transport.placing import EmdPlacer
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -42,8 +43,8 @@ class NetworkEmd(Method[MeasuredCohort]):
             found, per_sample=pd.DataFrame({"reason": reasons, "nearest": found.nearest})
         )
 
-    def placer(self, cohort: MeasuredCohort, grouping: Grouping):
-        raise NotImplementedError
+    def placer(self, cohort: MeasuredCohort, grouping: Grouping) -> EmdPlacer:
+        return EmdPlacer.of(cohort, grouping)
 
     def describe(self) -> str:
         how_many = (

@@ -1,107 +1,157 @@
 """Place new expression samples among the clusters of a finished study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from cohortlens import io
-from cohortlens.cluster.placement import UNLIKE_ANY, Placement, nearest_cases, placement_table
-from cohortlens.errors import InputError, some_of
+from cohortlens.cluster.placement import placement_table
+from cohortlens.errors import InputError, some_of, suggestion
+from cohortlens.expression.batch import Batches
+from cohortlens.expression.checks import require_numbers
+from cohortlens.expression.normalization import RAISED_FLOOR, Normalization
+from cohortlens.expression.placing import SubtypePlacer
 from cohortlens.expression.stabilize import VstFit
 from cohortlens.io.expression.values import merge_repeats
-from cohortlens.network import Network
-from cohortlens.scale import SCALE_NAMES, detect_scale
-from cohortlens.studies.sarcoma import SarcomaStudy
+from cohortlens.scale import SCALE_NAMES, detect_scale, is_clipped
 from cohortlens.studies.stored.archive import Arrays, Header, write_archive
-from cohortlens.transport import Normalization, emd_to_many, invariant_measure
+from cohortlens.transport.placing import EmdPlacer
+from cohortlens.wording import counted
 
-# A new member may well be a little lonelier than the loneliest member so far.
-REACH_MARGIN = 1.5
+PLACERS: dict[str, type[SubtypePlacer | EmdPlacer]] = {
+    placer.kind: placer for placer in (SubtypePlacer, EmdPlacer)
+}
+# Each absent gene pulls a sample towards the middle of the cohort.
+MOST_ABSENT_SHARE = 0.1
+_SETTINGS = ("method", "scale", "ratios", "noise", "shift")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class FittedExpression:
-    """`reach` is how far a sample may lie from a cluster's nearest member and still belong."""
+    """All that it takes to treat a new sample as the cohort was treated, and to place it.
 
+    renamed: the table's own ids that changed, with None for a row that was passed over.
+    batch_shifts: genes × batches, what was subtracted from each batch.
+    """
+
+    placer: SubtypePlacer | EmdPlacer
     normalization: Normalization
-    renamed: dict[str, str | None]
-    network: Network
-    measures: pd.DataFrame
-    labels: pd.Series
-    reach: dict[str, float]
+    renamed: dict[str, str | None] = field(default_factory=dict)
+    batch_shifts: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @classmethod
-    def of(cls, study: SarcomaStudy) -> Self:
-        labels, renamed = study.grouping.labels, study.renamed_genes
-        gaps = study.distances.mask(np.eye(len(labels), dtype=bool)).min()
-        reach = REACH_MARGIN * gaps.groupby(labels).max()[list(study.grouping.medoids)]
-        return cls(
-            study.normalization, renamed, study.network, study.measures, labels, reach.to_dict()
-        )
+    def of(
+        cls,
+        placer: Any,
+        normalization: Normalization | None = None,
+        renamed: dict[str, str | None] | None = None,
+        batches: Batches | None = None,
+    ) -> Self:
+        """From a method's placer, and what prepared the values that the method saw."""
+        if normalization is None:  # the old study, until it is replaced
+            placer, normalization, renamed = (
+                EmdPlacer.of(placer, placer.grouping),
+                placer.normalization,
+                placer.renamed_genes,
+            )
+        return cls(placer, normalization, renamed or {}, batches.shifts if batches else pd.DataFrame())
 
-    def place(self, expression: pd.DataFrame | str | PathLike[str]) -> pd.DataFrame:
+    def place(
+        self,
+        expression: pd.DataFrame | str | PathLike[str],
+        gene_map: Any = None,
+        batch: str | None = None,
+    ) -> pd.DataFrame:
         """A row for each new sample. For research, not diagnosis.
 
-        Give the whole table, on the scale and with the gene ids of the study's own.
+        expression: the whole table, on the scale of the study's own. A few genes may be absent.
+        gene_map: translates the table's ids, where they are not the study's.
+        batch: the study's batch that the samples belong to, if it removed batches.
         """
         if not isinstance(expression, pd.DataFrame):
             expression = io.read_expression(expression)
-        x = self.normalization.apply(self._like_the_cohort(expression))
-        measures = invariant_measure(x, self.network)
-        placements = {name: self._place(measure) for name, measure in measures.items()}
+        require_numbers(expression)
+        self._check_scale(expression)
+        values = self.normalization.apply(self._renamed(expression, gene_map))
+        values = values.reindex(self.placer.genes).sub(self._shift_of(batch), axis=0)
+        absent = values.isna().sum()
+        placements = self.placer.place(self._completed(values, absent))
+        for name, placed in placements.items():
+            notes = [placed.note]
+            if absent[name]:
+                notes.append(f"the cohort's mean stands in for {counted(absent[name], 'gene')}")
+            if batch is None and not self.batch_shifts.empty:
+                notes.append("its batch was not given, so no batch effect was removed")
+            placements[name] = placed._replace(note="; ".join(filter(None, notes)))
         return placement_table(placements, "sample")
 
     def save(self, path: Path) -> None:
-        fit, network = self.normalization.fit, self.network
-        header = {
+        fit, typical, genes = self.normalization.fit, self.normalization.typical, self.placer.genes
+        header, arrays = self.placer.stored()
+        header |= {name: getattr(self.normalization, name) for name in _SETTINGS} | {
             "study": "sarcoma",
-            "method": self.normalization.method,
-            "scale": self.normalization.scale,
+            "placer": self.placer.kind,
             "vst": fit and {"reference": fit.reference.to_dict(), "a0": fit.a0, "a1": fit.a1},
             "renamed": self.renamed,
-            "genes": list(network.genes),
-            "labels": self.labels.to_dict(),
-            "reach": self.reach,
+            "batches": list(self.batch_shifts),
         }
-        arrays = {name: getattr(network, name) for name in ("tails", "heads", "lengths", "weights")}
-        measures = self.measures.loc[network.genes, self.labels.index].to_numpy()
-        write_archive(path, header, arrays | {"measures": measures})
+        arrays |= {
+            "typical": None if typical is None else typical.loc[genes].to_numpy(),
+            "batch_shifts": self.batch_shifts.reindex(genes).to_numpy(float),
+        }
+        write_archive(path, header, arrays)
 
     @classmethod
     def from_archive(cls, header: Header, arrays: Arrays) -> Self:
-        vst, labels = header["vst"], pd.Series(header["labels"])
+        kind = header.get("placer", EmdPlacer.kind)  # format 1 knew no other
+        if kind not in PLACERS:
+            raise InputError(f"The study was fitted with a placer that is not known here: {kind}.")
+        placer, vst = PLACERS[kind].restore(header, arrays), header["vst"]
         fit = vst and VstFit(pd.Series(vst["reference"]), vst["a0"], vst["a1"])
-        genes = pd.Index(header["genes"], name="gene")
-        measures = pd.DataFrame(arrays.pop("measures"), genes, labels.index)
-        normalization = Normalization(header["method"], header["scale"], fit)
-        network = Network(genes, **arrays)
-        return cls(normalization, header["renamed"], network, measures, labels, header["reach"])
+        normalization = Normalization(
+            **{name: header[name] for name in _SETTINGS if name in header},
+            fit=fit,
+            typical=pd.Series(arrays["typical"], placer.genes) if "typical" in arrays else None,
+        )
+        if "shift" not in header and fit and fit.floor <= 0:  # format 1 left it implied
+            normalization = replace(normalization, shift=RAISED_FLOOR - fit.floor)
+        shifts = pd.DataFrame(arrays.get("batch_shifts"), placer.genes, header.get("batches"))
+        return cls(placer, normalization, header["renamed"], shifts)
 
-    def _like_the_cohort(self, expression: pd.DataFrame) -> pd.DataFrame:
-        scale = detect_scale(expression)
-        if scale != self.normalization.scale:
+    def _check_scale(self, expression: pd.DataFrame) -> None:
+        scale, own = detect_scale(expression), self.normalization.scale
+        # Format 1 took clipped intensities for counts.
+        if scale != own and not (own == "counts" and scale == "linear" and is_clipped(expression)):
             raise InputError(
                 f"The new samples look like {SCALE_NAMES[scale]}, but the study was fitted on "
-                f"{SCALE_NAMES[self.normalization.scale]}. Give them on the study's scale."
+                f"{SCALE_NAMES[own]}. Give them on the study's scale."
             )
+
+    def _renamed(self, expression: pd.DataFrame, gene_map: Any) -> pd.DataFrame:
+        if gene_map is not None:
+            expression = io.map_genes(expression, gene_map).expression
         names = pd.Index([self.renamed.get(gene, gene) for gene in expression.index])
-        missing = self.network.genes.difference(names.dropna())
-        if len(missing):
-            raise InputError(
-                f"The new samples lack {len(missing):,} of the study's genes ({some_of(missing)}). "
-                "Give a table with the same gene ids as the study's own."
-            )
         return merge_repeats(expression[names.notna()], names.dropna())[0].frame()
 
-    def _place(self, measure: pd.Series) -> Placement:
-        distances = emd_to_many(measure, self.measures, self.network)
-        nearest = distances.groupby(self.labels).mean()[list(self.reach)].idxmin()
-        gap = distances[self.labels == nearest].min()
-        if gap <= self.reach[nearest]:
-            return Placement(nearest, nearest, gap, nearest_cases(distances))
-        note = f"a member would lie within {self.reach[nearest]:.3g} of another"
-        return Placement(UNLIKE_ANY, nearest, gap, nearest_cases(distances), note)
+    def _shift_of(self, batch: str | None) -> pd.Series | float:
+        if batch is None:
+            return 0.0
+        if str(batch) not in self.batch_shifts:
+            known = list(self.batch_shifts)
+            way_out = suggestion(str(batch), known) if known else "It removed none: leave batch out."
+            raise InputError(f"The study has no batch '{batch}'. {way_out}")
+        return self.batch_shifts[str(batch)].loc[self.placer.genes]
+
+    def _completed(self, values: pd.DataFrame, absent: pd.Series) -> pd.DataFrame:
+        typical = self.normalization.typical
+        if absent.max() > (0 if typical is None else MOST_ABSENT_SHARE * len(values)):
+            lacking = values.index[values[absent.idxmax()].isna()]
+            raise InputError(
+                f"The new samples lack {len(lacking):,} of the study's genes ({some_of(lacking)}) "
+                f"out of {len(values):,}. Give a table with the same gene ids as the study's own, "
+                "or set the parameter gene_map."
+            )
+        return values if typical is None else values.where(values.notna(), typical, axis=0)
