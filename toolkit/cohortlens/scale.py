@@ -63,7 +63,10 @@ def is_clipped(expression: pd.DataFrame) -> bool:
 def are_ratios(expression: pd.DataFrame, scale: Scale) -> bool:
     """Whether each gene is given against a reference of its own, as log ratios and z-scores are."""
     values = some_samples(expression)
-    if np.count_nonzero(values < 0) <= LEAST_NEGATIVE_SHARE.get(scale, 1) * np.isfinite(values).sum():
+    if (
+        np.count_nonzero(values < 0)
+        <= LEAST_NEGATIVE_SHARE.get(scale, 1) * np.isfinite(values).sum()
+    ):
         return False
     genes = pd.DataFrame(values, copy=False)
     between, within = genes.mean(axis=1).std(), np.sqrt(genes.var(axis=1).mean())

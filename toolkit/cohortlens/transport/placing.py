@@ -68,7 +68,9 @@ class EmdPlacer(Placer[pd.DataFrame]):
     @classmethod
     def restore(cls, header: Header, arrays: Arrays) -> Self:
         genes, labels = pd.Index(header["genes"], name="gene"), pd.Series(header["labels"])
-        network = Network(genes, **{name: arrays[name] for name in NETWORK_ARRAYS if name in arrays})
+        network = Network(
+            genes, **{name: arrays[name] for name in NETWORK_ARRAYS if name in arrays}
+        )
         measures = pd.DataFrame(arrays["measures"], genes, labels.index)
         return cls(network, measures, labels, header["reach"])
 

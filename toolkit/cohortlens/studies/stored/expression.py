@@ -57,7 +57,9 @@ class FittedExpression:
                 placer.normalization,
                 placer.renamed_genes,
             )
-        return cls(placer, normalization, renamed or {}, batches.shifts if batches else pd.DataFrame())
+        return cls(
+            placer, normalization, renamed or {}, batches.shifts if batches else pd.DataFrame()
+        )
 
     def place(
         self,
@@ -141,7 +143,9 @@ class FittedExpression:
             return 0.0
         if str(batch) not in self.batch_shifts:
             known = list(self.batch_shifts)
-            way_out = suggestion(str(batch), known) if known else "It removed none: leave batch out."
+            way_out = (
+                suggestion(str(batch), known) if known else "It removed none: leave batch out."
+            )
             raise InputError(f"The study has no batch '{batch}'. {way_out}")
         return self.batch_shifts[str(batch)].loc[self.placer.genes]
 

@@ -1,0 +1,88 @@
+"""How much of the cohort's variation followed its batches, before and after they were removed."""
+
+import numpy as np
+import pandas as pd
+
+from cohortlens.expression.cohort import ExpressionCohort
+from cohortlens.expression.components import Components, Floats, profiles_of
+from cohortlens.finding import Chart, Finding
+from cohortlens.missing import blank_missing
+from cohortlens.wording import in_words, percent
+
+# A class is confounded when the batches explain this share of who is in it, beyond chance.
+CONFOUNDED = 0.5
+
+
+def batch_effect(cohort: ExpressionCohort, known: pd.Series | None = None) -> Finding | None:
+    """Show the samples before and after their batches were removed. None if none were.
+
+    known: each sample's known class, to see whether it can be told apart from its batch.
+    """
+    if cohort.batches is None:
+        return None
+    batch, shifts = cohort.batches.labels.loc[cohort.samples], cohort.batches.shifts
+    classes = None if known is None else blank_missing(known.reindex(cohort.samples))
+    labels = pd.DataFrame({"batch": batch} | ({} if classes is None else {"class": classes}))
+    before = cohort.values.copy()
+    for at in np.flatnonzero(batch.isin(shifts.columns)):
+        before.iloc[:, at] += shifts[batch.iloc[at]]
+    maps, shares = {}, {}
+    for stage, values in (("before", before), ("after", cohort.values)):
+        everyone = np.arange(values.shape[1])
+        space = Components.of(profiles_of(values), everyone, everyone)
+        axes = pd.DataFrame(space.scores, cohort.samples).reindex(columns=[0, 1], fill_value=0.0)
+        maps[stage] = axes.set_axis(["x", "y"], axis=1).join(labels)
+        shares[stage] = {name: _explained(space.scaled, column) for name, column in labels.items()}
+    table = pd.DataFrame(shares).rename_axis("variance explained by")
+    data = pd.concat(maps, names=["stage", "sample"]).reset_index("stage")
+    caption = (
+        "The samples on their first two principal components, before and after the batches were "
+        "removed. Afterwards the batches should mix"
+        + ("." if classes is None else ", and the known classes stay apart.")
+    )
+    return Finding(
+        headline=_headline(table, shifts.shape[1]),
+        caveats=() if classes is None else _confounding(batch, classes),
+        details=(
+            *cohort.batches.notes,
+            "That assumes that every batch holds a like mix of samples. Shares of variance are "
+            "those of the most variable genes, beyond what as many random groups would explain.",
+        ),
+        table=table,
+        figure=Chart("subtypes:batch_plot", caption, data),
+    )
+
+
+def _explained(values: Floats, labels: pd.Series) -> float:
+    """The adjusted R² of samples × columns `values` on the labels."""
+    codes = pd.factorize(labels)[0]
+    values, codes = values[codes >= 0].astype(float), codes[codes >= 0]
+    sizes = np.bincount(codes)
+    if len(sizes) in (1, len(codes), 0) or not (total := values.var(axis=0, ddof=1).sum()):
+        return 0.0
+    means = pd.DataFrame(values).groupby(codes).mean().to_numpy()
+    within = np.square(values - means[codes]).sum() / (len(codes) - len(sizes))
+    return max(0.0, float(1 - within / total))
+
+
+def _headline(table: pd.DataFrame, batches: int) -> str:
+    before, after = map(percent, table.loc["batch"])
+    text = f"The {batches:,} batches explained {before} of the variance, and now explain {after}."
+    if "class" in table.index:
+        before, after = map(percent, table.loc["class"])
+        text += f" The known classes went from {before} to {after}."
+    return text
+
+
+def _confounding(batch: pd.Series, classes: pd.Series) -> tuple[str, ...]:
+    """Removing a batch's mean takes from a class the very share of it that the batches explain."""
+    members = pd.get_dummies(classes.dropna(), dtype=float)
+    lost = members.apply(lambda own: _explained(own.to_numpy()[:, None], batch[own.index]))
+    if members.empty or lost.max() < CONFOUNDED:
+        return ()
+    names = in_words([f"'{name}'" for name in lost.index[lost >= CONFOUNDED]])
+    return (
+        f"Batch and known class cannot be told apart: the batches all but say which samples are "
+        f"{names}. Removing them also removed up to {percent(lost.max())} of what sets those "
+        "apart, and leaving them in would pass a batch off as a class.",
+    )
