@@ -1,0 +1,21 @@
+"""Outcome by cluster: reading it, comparing it, and how well the clusters predict it."""
+
+from cohortlens.interpret.survival.by_cluster import (
+    Survival,
+    survival_by_cluster,
+    survival_by_endpoint,
+)
+from cohortlens.interpret.survival.concordance import compare_concordance
+from cohortlens.interpret.survival.cox import covariates
+from cohortlens.interpret.survival.outcome import describe_outcome, find_outcome, find_outcomes
+
+__all__ = [
+    "Survival",
+    "compare_concordance",
+    "covariates",
+    "describe_outcome",
+    "find_outcome",
+    "find_outcomes",
+    "survival_by_cluster",
+    "survival_by_endpoint",
+]

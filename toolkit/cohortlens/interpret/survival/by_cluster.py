@@ -1,0 +1,259 @@
+"""Does outcome differ between the clusters? Curves, the log-rank test and hazard ratios."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from cohortlens.errors import InputError, some_of
+from cohortlens.finding import Chart, Finding
+from cohortlens.interpret.cells import filled
+from cohortlens.interpret.false_discovery import q_values
+from cohortlens.interpret.survival.cox import RATIO_COLUMNS, Hazards, covariates, hazard_ratios
+from cohortlens.interpret.survival.follow_up import (
+    CURVE_COLUMNS,
+    by_patient,
+    expected_events,
+    kaplan_meier,
+    log_rank,
+)
+from cohortlens.interpret.survival.outcome import OVERALL, find_outcomes
+from cohortlens.label_order import IN_NO_GROUP, in_natural_order
+from cohortlens.wording import SIGNIFICANCE, cluster_name, counted, in_words, probability
+
+# One early death in a smaller group is enough to make χ² cry wolf.
+SMALLEST_GROUP = 5
+# χ² is rough where a group expects fewer events than this, which matters unless p is tiny.
+FEW_EVENTS = 5
+BEYOND_DOUBT = 0.001
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Survival(Finding):
+    """`table` has a row for each group, worst first, and `curves` their Kaplan–Meier curves.
+
+    cases, deaths     patients and deaths; the column is `events` for any other `endpoint`
+    median            NaN where it was not reached
+    hazard_ratio      against `reference`, given `adjusted_for`, with its 95% interval from `lower`
+                      to `upper` and its `cox_p`
+    expected, ratio   the deaths if all groups fared alike, and the real ones over those
+    p, q              the log-rank test of the group against the rest
+    Groups that are too small to test come last, with counts alone.
+    """
+
+    table: pd.DataFrame
+    curves: pd.DataFrame
+    endpoint: str = OVERALL
+    unit: str = ""
+    statistic: float = np.nan
+    p_value: float = np.nan
+    reference: str = ""
+    adjusted_for: tuple[str, ...] = ()
+
+
+def survival_by_endpoint(
+    table: pd.DataFrame,
+    labels: pd.Series,
+    *,
+    time: str | None = None,
+    event: str | None = None,
+    adjust: str | Iterable[str] | None = None,
+    names: Mapping[str, str] | None = None,
+    patients: pd.Series | None = None,
+) -> dict[str, Survival]:
+    """`survival_by_cluster` for each endpoint in a clinical table, overall survival first.
+
+    `time` and `event` are as in `find_outcomes`, and `adjust` as in `covariates`.
+    """
+    chosen = covariates(table, adjust)
+    return {
+        endpoint: survival_by_cluster(
+            outcome, labels, adjust=chosen, names=names, patients=patients
+        )
+        for endpoint, outcome in find_outcomes(table, time, event).items()
+    }
+
+
+def survival_by_cluster(
+    outcome: pd.DataFrame,
+    labels: pd.Series,
+    *,
+    adjust: pd.DataFrame | None = None,
+    names: Mapping[str, str] | None = None,
+    patients: pd.Series | None = None,
+    reference: str | None = None,
+) -> Survival:
+    """Compare outcome between all labels, "normal" too, that have five or more patients followed.
+
+    outcome: `time` and `event` by sample, as `find_outcome` gives them.
+    labels: the group of each sample.
+    adjust: covariates by sample for the hazard ratios, as `covariates` gives them.
+    names: what to call each label.
+    patients: each sample's patient, who then counts once. By default each sample is a patient.
+    reference: the label that hazard ratios are against. The default is the largest group.
+    """
+    labelled = filled(labels)
+    rows = (
+        outcome[["time", "event"]]
+        .dropna()
+        .astype(float)
+        .join(labelled.rename("cluster"), how="outer")
+    )
+    everyone = by_patient(rows, labelled.index, patients)
+    followed = everyone.dropna().astype({"event": bool})
+    endpoint, unit = outcome.attrs.get("endpoint", OVERALL), outcome.attrs.get("unit", "")
+    noun = "death" if endpoint == OVERALL else "event"
+
+    by_label = dict(list(followed.groupby("cluster")))
+    each = [kaplan_meier(label, by_label[label]) for label in in_natural_order(by_label)]
+    curves = pd.concat(each, ignore_index=True) if each else pd.DataFrame(columns=CURVE_COLUMNS)
+    cases = _comparable(followed)
+    table = _table(followed, cases, curves, noun, names or {})
+    left_out = {
+        "without survival data": len(everyone) - len(followed),
+        f"in groups with fewer than {SMALLEST_GROUP} followed": len(followed) - len(cases),
+    }
+    reasons = [f"{counted(count, 'patient')} {why}" for why, count in left_out.items() if count]
+    details = [outcome.attrs.get("source", ""), f"Left out: {in_words(reasons)}." * bool(reasons)]
+    result = Survival(
+        headline="",
+        details=tuple(filter(None, details)),
+        table=table.reset_index(),
+        curves=curves,
+        endpoint=endpoint,
+        unit=unit,
+    )
+    statistic, p = log_rank(cases, cases["cluster"])
+    if np.isnan(p):
+        untested = _obstacle(followed, noun)
+        headline = f"{endpoint.capitalize()} by cluster could not be tested: {untested}"
+        return replace(
+            result, headline=f"{headline} ({_sizes(followed, noun)}).", untested=untested
+        )
+
+    reference = _reference(cases, reference)
+    adjust = pd.DataFrame(index=labelled.index) if adjust is None else adjust
+    given = by_patient(adjust, labelled.index, patients).loc[cases.index]
+    hazards = hazard_ratios(cases, given, reference)
+    table[RATIO_COLUMNS] = hazards.ratios
+    result = replace(
+        result,
+        table=_worst_first(table).reset_index(),
+        statistic=statistic,
+        p_value=p,
+        reference=reference,
+        adjusted_for=hazards.adjusted_for,
+    )
+    return _explained(result, hazards, _sizes(cases, noun))
+
+
+def _comparable(followed: pd.DataFrame) -> pd.DataFrame:
+    """The groups that are large enough, and were still followed at the first event."""
+    cases = followed[followed.groupby("cluster")["time"].transform("size") >= SMALLEST_GROUP]
+    last_seen = cases.groupby("cluster")["time"].transform("max")
+    return cases[~(last_seen < cases.loc[cases["event"], "time"].min())]
+
+
+def _table(
+    followed: pd.DataFrame,
+    cases: pd.DataFrame,
+    curves: pd.DataFrame,
+    noun: str,
+    names: Mapping[str, str],
+) -> pd.DataFrame:
+    table = followed.groupby("cluster")["event"].agg(["size", "sum"])
+    table = table.set_axis(["cases", f"{noun}s"], axis=1).loc[in_natural_order(table.index)]
+    table.insert(0, "name", [names.get(label, label) for label in table.index])
+    # Rounding can leave a curve a hair above the half that it has exactly reached.
+    table["median"] = curves[curves["survival"] <= 0.5 + 1e-12].groupby("cluster")["time"].min()
+    table[RATIO_COLUMNS] = np.nan
+    expected = expected_events(cases["time"].to_numpy(), cases["event"].to_numpy())
+    table["expected"] = pd.Series(expected, cases.index).groupby(cases["cluster"]).sum()
+    table["ratio"] = table[f"{noun}s"] / table["expected"]
+    table["p"] = [log_rank(cases, cases["cluster"] == label)[1] for label in table.index]
+    return table.assign(q=q_values(table["p"]))
+
+
+def _worst_first(table: pd.DataFrame) -> pd.DataFrame:
+    """By hazard ratio. A group whose ratio has no finite estimate goes by its excess of events."""
+    risk = table["hazard_ratio"].fillna(table["ratio"].where(table["ratio"] < 1, np.inf))
+    keys = table.assign(risk=risk.where(table["ratio"].notna()))
+    return table.loc[keys.sort_values(["risk", "ratio"], ascending=False).index]
+
+
+def _reference(cases: pd.DataFrame, given: str | None) -> str:
+    groups = cases.groupby("cluster")["event"].agg(["any", "size"])
+    if given is not None and given not in groups.index:
+        raise InputError(
+            f"The reference must be a group that is compared: {some_of(groups.index)}."
+        )
+    groups.insert(1, "real", ~groups.index.isin(IN_NO_GROUP))
+    return given or groups.sort_values(list(groups), ascending=False).index[0]
+
+
+def _obstacle(followed: pd.DataFrame, noun: str) -> str:
+    if (followed["cluster"].value_counts() >= SMALLEST_GROUP).sum() < 2:
+        return f"it takes two groups with at least {SMALLEST_GROUP} patients followed"
+    if not followed["event"].any():
+        return f"no {noun} was recorded"
+    return "the recorded times allow no comparison between groups"
+
+
+def _sizes(cases: pd.DataFrame, noun: str) -> str:
+    return f"{counted(len(cases), 'patient')}, {counted(int(cases['event'].sum()), noun)}"
+
+
+def _explained(result: Survival, hazards: Hazards, sizes: str) -> Survival:
+    table, p = result.table.set_index("cluster"), result.p_value
+    differs = p <= SIGNIFICANCE
+    doubtful = differs and table["expected"].min() < FEW_EVENTS and p > BEYOND_DOUBT
+    verb = "may differ" if doubtful else "differs" if differs else "shows no clear difference"
+    test = f"log-rank {probability(p)}; {sizes}"
+    headline = f"{result.endpoint.capitalize()} {verb} between the clusters ({test})."
+    clear = table[(table["q"] <= SIGNIFICANCE) & differs & ~table.index.isin(IN_NO_GROUP)]
+    ends = {"worst": clear[clear["ratio"] > 1][:1], "best": clear[clear["ratio"] < 1][-1:]}
+    named = [
+        f"{end} in {_group(rows.iloc[0], result.unit)}" for end, rows in ends.items() if len(rows)
+    ]
+    if named:
+        headline += f" Of those that stand out, it is {in_words(named)}."
+    adjusted = in_words(list(result.adjusted_for))
+    caveats = [*hazards.caveats]
+    if doubtful:
+        caveats.append("Some groups have so few events that the test may overstate this.")
+    if differs and adjusted and hazards.p_value > SIGNIFICANCE:
+        caveats.append(
+            f"Allowing for {adjusted}, the difference is not clear ({probability(hazards.p_value)})."
+        )
+    elif differs:
+        caveats.append(
+            f"The hazard ratios allow for {adjusted}, and for nothing else."
+            if adjusted
+            else "This makes no allowance for age, disease or treatment."
+        )
+    against = f"Hazard ratios are against {_title(table.loc[result.reference])}"
+    against += f", adjusted for {adjusted}." if adjusted else "."
+    caption = (
+        "Left: Kaplan–Meier curves with 95% bands, a tick for each censored patient, and the "
+        f"numbers still followed. Right: the groups, worst first, with 95% intervals. {against}"
+    )
+    return replace(
+        result,
+        headline=headline,
+        caveats=tuple(caveats),
+        details=(f"{against} They are averages over the whole follow-up.", *result.details),
+        figure=Chart("survival:survival_plot", caption, result.curves, (result,)),
+    )
+
+
+def _title(row: pd.Series, *remarks: str) -> str:
+    """`cluster 3 (−7; median 287 days)`."""
+    label = cluster_name(str(row.name))
+    said = remarks if row["name"] in (row.name, label) else (row["name"], *remarks)
+    return f"{label} ({'; '.join(said)})" if said else label
+
+
+def _group(row: pd.Series, unit: str) -> str:
+    median = "not reached" if np.isnan(row["median"]) else f"{round(row['median'], 1):,g} {unit}"
+    return _title(row, f"median {median}".strip())
