@@ -1,0 +1,72 @@
+"""Founders in order of precedence, and how cases fall to them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from cohortlens.karyotype.subtypes.marks import Mark, Marked
+
+
+class Founder(NamedTuple):
+    """mark: what its cases have.
+    tier: a case goes to a founder of the lowest tier that it has, by choice one in its stemline.
+    fewest: with fewer cases it founds no group.
+    takes_complex: whether a complex karyotype can be one of its cases.
+    """
+
+    mark: Mark
+    tier: int
+    fewest: int
+    takes_complex: bool = True
+
+
+def choices(founders: Sequence[Founder], cases: Iterable[Marked]) -> list[list[Founder]]:
+    """For each case the founders that would take it, with the one that does last."""
+    place = {founder.mark: at for at, founder in enumerate(founders)}
+    ranked = []
+    for case, marks in cases:
+        own = [
+            (founder.tier, change is not None and not change.stemline, place[mark])
+            for mark, change in marks.items()
+            if mark in place and ((founder := founders[place[mark]]).takes_complex or not case.complex)
+        ]
+        ranked.append([founders[at] for *_, at in sorted(own, reverse=True)])
+    return ranked
+
+
+def settle(
+    founders: Sequence[Founder], cases: Sequence[Marked], most: int | None = None
+) -> dict[Founder | None, list[Marked]]:
+    """The cases of each founder that stands, in the order given, and under None all the others.
+
+    While some founder has too few cases, or there are more than `most`, the smallest gives way,
+    and its cases go to their next choice.
+    """
+    waiting = choices(founders, cases)
+    members: dict[Founder | None, list[int]] = {founder: [] for founder in (*founders, None)}
+
+    def deal(positions: Iterable[int]) -> None:
+        for at in positions:
+            while waiting[at] and waiting[at][-1] not in members:
+                waiting[at].pop()
+            members[waiting[at][-1] if waiting[at] else None].append(at)
+
+    deal(range(len(cases)))
+    standing = list(reversed(founders))
+    while True:
+        weak = [founder for founder in standing if len(members[founder]) < founder.fewest]
+        if not weak and len(standing) <= (len(standing) if most is None else most):
+            return {founder: [cases[at] for at in own] for founder, own in members.items()}
+        smallest = min(weak or standing, key=lambda founder: len(members[founder]))
+        standing.remove(smallest)
+        deal(members.pop(smallest))
+
+
+def carriers_of(cases: Iterable[Marked], kind: str) -> dict[Mark, list[Marked]]:
+    """The cases that have each mark of this kind, commonest first."""
+    carriers = defaultdict(list)
+    for marked in cases:
+        for mark in marked.marks:
+            if mark.kind == kind:
+                carriers[mark].append(marked)
+    return dict(sorted(carriers.items(), key=lambda item: (-len(item[1]), item[0])))

@@ -1,0 +1,95 @@
+"""From a cohort to its groups, with their names, subgroups and reasons."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cohortlens.cluster.grouping import ROOT, Grouping, labelled
+from cohortlens.cluster.space.points import Points
+from cohortlens.karyotype.cohort import KaryotypeCohort
+from cohortlens.karyotype.subtypes import words
+from cohortlens.karyotype.subtypes.cases import cases_of
+from cohortlens.karyotype.subtypes.learn import BY_IMBALANCE, smallest_group
+from cohortlens.karyotype.subtypes.marks import BREAKPOINT, JUNCTION, Mark, Marked, mark_cases
+from cohortlens.karyotype.subtypes.rules import Group, Rules, learn_rules
+from cohortlens.wording import counted
+
+# On maps, a founding rearrangement or ploidy weighs as much as this many passengers.
+FOUNDER_WEIGHT = 4
+MOST_MAPPED = 500
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FounderGroups(Grouping):
+    """rules: what was learnt. groups: the founder, and the part of its cases, behind each label."""
+
+    rules: Rules
+    groups: dict[str, Group]
+
+
+def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None) -> FounderGroups:
+    cases, normal = cases_of(cohort), cohort.normal.to_numpy()
+    rules = learn_rules([case for case in cases if case.changes or case.ploidy], k)
+    marked = mark_cases(cases, rules.junctions)
+    positions: dict[Group | None, list[int]] = defaultdict(list)
+    for at, group in enumerate(rules.groups_of(marked)):
+        positions[group].append(at)
+    members = {group: [marked[at] for at in own] for group, own in positions.items() if group}
+    by_size = sorted(members, key=lambda group: (-len(members[group]), group))
+    groups = {str(number): group for number, group in enumerate(by_size, 1)}
+    names = {label: _name(group, members, rules) for label, group in groups.items()}
+
+    rows = np.empty((len(cases), 3), object)
+    for at in positions[None]:
+        unassigned = "unassigned", words.reason(None, marked[at], ""), ""
+        rows[at] = ("normal", "has no acquired, clonal change", "") if normal[at] else unassigned
+    tree = {ROOT: ("", ROOT, len(cases))}
+    for label, group in groups.items():
+        own, name = members[group], names[label]
+        beneath = words.subgroups(group.mark, own, rules, smallest_group(3 * len(own)))
+        sizes = Counter(beneath) if len(set(beneath)) > 1 else {}
+        tree[label] = ROOT, name, len(own)
+        in_order = sorted(sizes, key=lambda part: (part == "others", -sizes[part], part))
+        tree |= {f"{label}.{n}": (label, part, sizes[part]) for n, part in enumerate(in_order, 1)}
+        rows[positions[group]] = [
+            (label, words.reason(group.mark, case, name), part if sizes else "")
+            for case, part in zip(own, beneath, strict=True)
+        ]
+    short = f"k = {k} was given, but the lesions tell only {counted(len(groups), 'group')} apart."
+    return FounderGroups(
+        **labelled(_points(marked, rules, cohort.normal), rows[:, 0], list(groups)),
+        names=names,
+        per_sample=pd.DataFrame(rows[:, 1:], cohort.samples, ["reason", "subgroup"]),
+        splits=pd.DataFrame(tree.values(), pd.Index(tree, name="node"), ["parent", "name", "size"]),
+        notes=(short,) if k and len(groups) < k else (),
+        n_jobs=n_jobs,
+        rules=rules,
+        groups=groups,
+    )
+
+
+def _name(group: Group, members: dict[Group, list[Marked]], rules: Rules) -> str:
+    everyone = [case for other, own in members.items() if other.mark == group.mark for case in own]
+    name = words.founder_name(group.mark, everyone, rules)
+    if len(everyone) == len(members[group]):
+        return name
+    return f"{name} {words.part_name(members[group], everyone, group.mark, rules)}"
+
+
+def _points(cases: list[Marked], rules: Rules, normal: pd.Series) -> Points:
+    """Jaccard on lesions. Every founder that a case has weighs more, whichever one took it."""
+    founding = {f.mark for f in rules.founders if f.tier != BY_IMBALANCE}
+    counts = Counter(mark for _, marks in cases for mark in marks if mark.kind != BREAKPOINT)
+    common = sorted(counts, key=lambda mark: (-counts[mark], mark))[:MOST_MAPPED]
+    columns: dict[Mark, range] = {}
+    width = 1
+    for mark in sorted({*common, *(founder.mark for founder in rules.founders)}):
+        columns[mark] = range(width, width := width + (FOUNDER_WEIGHT if mark in founding else 1))
+    bits = np.zeros((len(cases), width), bool)
+    cells = [(row, at) for row, (_, own) in enumerate(cases) for m in own for at in columns.get(m, ())]
+    bits[tuple(np.array(cells, int).reshape(-1, 2).T)] = True
+    # The first column keeps a case whose lesions are all rare from passing for a normal one.
+    bits[:, 0] = ~bits.any(axis=1) & ~normal.to_numpy()
+    return Points.from_binary(pd.DataFrame(bits, normal.index, copy=False))

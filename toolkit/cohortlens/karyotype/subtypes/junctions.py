@@ -1,0 +1,95 @@
+"""Tell which joins of two breakpoints are one rearrangement, however their bands were read."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from cohortlens.karyotype.bands import NAMES
+from cohortlens.karyotype.subtypes.cases import Case, Change, Join
+
+# Readings of one breakpoint differ by up to this many major bands: 15q22 became 15q24.
+SLACK = 2
+_PLACE = {band: at for at, band in enumerate(dict.fromkeys(name.split(".")[0] for name in NAMES))}
+_SITE = re.compile(r"(\d+|[XY]|\?)([pq]?)")
+
+
+class Junctions:
+    """The cohort's rearrangements, each under its commonest reading.
+
+    usual: those readings, commonest first.
+    exact: bands that found a group whatever the partner, so that a near miss is another lesion.
+    """
+
+    def __init__(self, usual: Iterable[Join] = (), exact: Iterable[str] = ()) -> None:
+        self.exact = frozenset(exact)
+        self.rank: dict[Join, int] = {}
+        self._by_chromosomes: dict[Join, list[Join]] = defaultdict(list)
+        self._read: dict[Join, Join] = {}
+        for join in usual:
+            if self._nearest(join) is None:
+                self.rank[join] = len(self.rank)
+                self._by_chromosomes[chromosomes_of(join)].append(join)
+
+    @classmethod
+    def learn(cls, cases: Iterable[Case], exact: Iterable[str] = ()) -> "Junctions":
+        counts = Counter(
+            join
+            for case in cases
+            for join in {join for change in case.changes for join in _partnered(change)}
+        )
+        order = sorted(counts, key=lambda join: (-sum(map(is_band, join)), -counts[join], join))
+        return cls(order, exact)
+
+    def of(self, change: Change) -> list[Join]:
+        """The usual reading of each of a change's joins, commonest first."""
+        joins = _partnered(change)
+        for join in joins:
+            if join not in self._read:
+                self._read[join] = self._nearest(join) or join
+        usual = {self._read[join] for join in joins}
+        return sorted(usual, key=lambda join: (self.rank.get(join, len(self.rank)), join))
+
+    def _nearest(self, join: Join) -> Join | None:
+        nearest, least = None, 2 * SLACK + 1
+        for known in self._by_chromosomes.get(chromosomes_of(join), ()):
+            apart = self._apart(join[0], known[0]) + self._apart(join[1], known[1])
+            if apart < least:
+                nearest, least = known, apart
+        return nearest
+
+    def _apart(self, site: str, other: str) -> int:
+        """Major bands between two sites of a chromosome, or too many. An unknown one fits any."""
+        never = 2 * SLACK + 1
+        arms = {_parts(site)[1], _parts(other)[1]} - {""}
+        if len(arms) > 1:
+            return never
+        if site == other or not (is_band(site) and is_band(other)):
+            return 0
+        apart = abs(_PLACE[site] - _PLACE[other])
+        return never if apart > SLACK or self.exact & {site, other} else apart
+
+
+def is_band(site: str) -> bool:
+    return site in _PLACE
+
+
+def chromosomes_of(join: Join) -> Join:
+    return _parts(join[0])[0], _parts(join[1])[0]
+
+
+def bands_of(join: Join) -> Join:
+    """`("q34", "q11")`, with `?` for what is not known."""
+    first, second = (site.removeprefix(_parts(site)[0]) or "?" for site in join)
+    return first, second
+
+
+def _partnered(change: Change) -> list[Join]:
+    return [join for join in change.joins if "?" not in join]
+
+
+@cache
+def _parts(site: str) -> tuple[str, str]:
+    """A site's chromosome and arm."""
+    found = _SITE.match(site)
+    return (found[1], found[2]) if found else (site, "")

@@ -1,0 +1,156 @@
+"""All that was learnt from a cohort, as rules that give any karyotype its group."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from cohortlens.karyotype.subtypes.cases import Case
+from cohortlens.karyotype.subtypes.founders import Founder, choices, settle
+from cohortlens.karyotype.subtypes.junctions import Junctions
+from cohortlens.karyotype.subtypes.learn import BY_COMPLEXITY, find_founders, smallest_group
+from cohortlens.karyotype.subtypes.marks import (
+    BREAKPOINT,
+    COMPLEXITY,
+    IMBALANCE,
+    JUNCTION,
+    Mark,
+    Marked,
+    mark_cases,
+)
+from cohortlens.karyotype.subtypes.mixture import best_cut
+
+MOST_GROUPS = 40
+# Complex cases are divided into groups, and not only subgroups, above this share of the abnormal.
+LARGE = 1 / 3
+MOST_PARTS = 8
+
+
+class Cut(NamedTuple):
+    """Cases of `part` whose marks weigh more than `threshold` leave it, and make the next part."""
+
+    part: int
+    weights: dict[Mark, float]
+    threshold: float = 0.0
+
+
+class Group(NamedTuple):
+    """The cases of a founder, or one part of them."""
+
+    mark: Mark
+    part: int
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """founders: in order of precedence. cuts: how the cases of some of them are divided."""
+
+    junctions: Junctions
+    founders: list[Founder]
+    cuts: dict[Mark, list[Cut]]
+
+    def groups_of(self, cases: list[Marked]) -> list[Group | None]:
+        """None for a case that has no founder."""
+        taken = (own[-1].mark if own else None for own in choices(self.founders, cases))
+        return [
+            mark and Group(mark, part_of(marked, self.cuts.get(mark, ())))
+            for mark, marked in zip(taken, cases, strict=True)
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "junctions": list(self.junctions.rank),
+            "exact": sorted(self.junctions.exact),
+            "founders": self.founders,
+            "cuts": [
+                (mark, cut.part, list(cut.weights.items()), cut.threshold)
+                for mark, cuts in self.cuts.items()
+                for cut in cuts
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        cuts: dict[Mark, list[Cut]] = {}
+        for mark, part, weights, threshold in stored["cuts"]:
+            cut = Cut(part, {Mark(*each): weight for each, weight in weights}, threshold)
+            cuts.setdefault(Mark(*mark), []).append(cut)
+        founders = [Founder(Mark(*mark), *rest) for mark, *rest in stored["founders"]]
+        return cls(Junctions(map(tuple, stored["junctions"]), stored["exact"]), founders, cuts)
+
+
+def learn_rules(cases: list[Case], k: int | None = None) -> Rules:
+    """The rules for these abnormal cases: for `k` groups, if they differ in enough ways."""
+    junctions, founders = find_founders(cases)
+    marked = mark_cases(cases, junctions)
+    most = MOST_GROUPS if k is None else k
+    members = settle(founders, marked, most)
+    tangle = next((own for f, own in members.items() if f and f.mark == COMPLEXITY), [])
+    cuts = []
+    if len(tangle) > LARGE * len(cases):
+        cuts = divide(tangle, smallest_group(len(cases)), min(MOST_PARTS, (most + 1) // 2))
+        members = settle(founders, marked, most - len(cuts))
+    rules = Rules(junctions, [f for f in members if f], {COMPLEXITY: cuts} if cuts else {})
+    while k and len(set(rules.groups_of(marked)) - {None}) < k and _add_group(rules, marked):
+        pass
+    return rules
+
+
+def part_of(marked: Marked, cuts: Iterable[Cut]) -> int:
+    part = 0
+    for number, cut in enumerate(cuts, 1):
+        if part == cut.part and sum(cut.weights.get(m, 0) for m in marked.marks) > cut.threshold:
+            part = number
+    return part
+
+
+def divide(cases: list[Marked], fewest: int, most: int = MOST_PARTS) -> list[Cut]:
+    """Cut in two, again and again, wherever the sides draw on different lesions."""
+    cuts: list[Cut] = []
+    offers = {0: _offer(cases, 0, fewest)}
+    while len(cuts) + 1 < most:
+        evidence, cut = max(offers.values(), key=lambda offer: offer[0])
+        if evidence <= 0:
+            break
+        cuts.append(cut)
+        for part in (cut.part, len(cuts)):
+            offers[part] = _offer([m for m in cases if part_of(m, cuts) == part], part, fewest)
+    return cuts
+
+
+def _offer(cases: list[Marked], part: int, fewest: int) -> tuple[float, Cut]:
+    counts = Counter(mark for _, marks in cases for mark in marks if mark.kind == IMBALANCE)
+    marks = sorted(mark for mark, count in counts.items() if count > 1)
+    if len(cases) < 2 * fewest or not marks:
+        return 0.0, Cut(part, {})
+    column = {mark: at for at, mark in enumerate(marks)}
+    bags = np.zeros((len(cases), len(marks)))
+    for row, own in enumerate(sorted(sorted(m.marks.keys() & column.keys()) for m in cases)):
+        bags[row, [column[mark] for mark in own]] = 1
+    evidence, weights, threshold = best_cut(bags, fewest)
+    return evidence, Cut(part, dict(zip(marks, weights.tolist(), strict=True)), threshold)
+
+
+def _add_group(rules: Rules, cases: list[Marked]) -> bool:
+    """Set apart the most cases that one more mark can, if there is a mark left that parts any."""
+    groups = rules.groups_of(cases)
+    sizes = Counter(groups)
+    carriers = Counter(
+        (group, mark)
+        for group, (_, marks) in zip(groups, cases, strict=True)
+        for mark in marks
+        if mark.kind != BREAKPOINT
+    )
+    offers = [
+        (min(count, sizes[group] - count) if group else count, mark.kind == JUNCTION, mark, group or ())
+        for (group, mark), count in carriers.items()
+    ]
+    count, _, mark, group = max(offers, default=(0, False, COMPLEXITY, ()))
+    if count and group:
+        rules.cuts.setdefault(group[0], []).append(Cut(group[1], {mark: 1.0}))
+    elif count:
+        last = max((founder.tier for founder in rules.founders), default=BY_COMPLEXITY)
+        rules.founders.append(Founder(mark, last + 1, 1))
+    return count > 0
