@@ -92,11 +92,17 @@ class ProfileClusters(Grouping):
     k_scores: pd.DataFrame
     _search: Search
 
+    @property
+    def reasons(self) -> pd.Series:
+        words = {label: f"is nearest to the medoid {id_}" for label, id_ in self.medoids.items()}
+        words |= {"normal": "has no feature", "unassigned": "shares no kept feature with a medoid"}
+        return self.labels.map(words).rename("reason")
+
     def recluster(self, k: int) -> ProfileClusters:
         """The same samples in k clusters, which keep the labels of those that they overlap most."""
         _check_k(k, self._search)
         notes = (*self._search.notes, _given_k_note(k, self.k_scores))
-        return replace(self, **self._search.group(k, self.labels), notes=notes)
+        return replace(self, **self._search.group(k, self.labels), names={}, notes=notes)
 
 
 def cluster_profiles(

@@ -8,19 +8,23 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse, stats
 
+from cohortlens.finding import Chart, Finding
 from cohortlens.interpret.false_discovery import q_values
 from cohortlens.interpret.nulls.shuffle import shuffles
-from cohortlens.wording import SIGNIFICANCE, counted, in_words, paragraph, probability
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.karyotype.subtypes.events import name_events
+from cohortlens.wording import SIGNIFICANCE, counted, in_words, probability
 
 FEWEST_CARRIERS = 5
 MOST_LESIONS = 100
 MOST_CASES = 30_000
 SHUFFLES = 100
+MOST_SHOWN = 10
 COLUMNS = ["first", "second", "first_cases", "second_cases", "observed", "expected", "z", "p", "q"]
 
 
-@dataclass(frozen=True, eq=False)
-class Cooccurrence:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Cooccurrence(Finding):
     """`table` has a row for each pair of lesions tested, the clearest first.
 
     `observed` counts the cases with both and `expected` is the mean of that count over shuffled
@@ -29,7 +33,6 @@ class Cooccurrence:
 
     table: pd.DataFrame
     carriers: pd.Series
-    notes: tuple[str, ...] = ()
 
     def pair(self, first: str, second: str) -> pd.Series:
         """The row of one pair, in either order. If it was not tested, its statistics are NaN."""
@@ -57,37 +60,27 @@ class Cooccurrence:
             f"({probability(row['q'], 'q')})."
         )
 
-    def describe(self) -> str:
-        if self.table.empty:
-            return (
-                "No pair of lesions could be tested: that takes two lesions with at least "
-                f"{FEWEST_CARRIERS} cases each, and some cases with more than one lesion."
-            )
-        clear = self.table[self.table["q"] <= SIGNIFICANCE]
-        return paragraph(
-            f"We tested {counted(len(self.table), 'pair')} of lesions, allowing for how many "
-            f"lesions each karyotype has, at a false-discovery rate of {SIGNIFICANCE:.0%}.",
-            _leading(clear[clear["z"] > 0], "more"),
-            _leading(clear[clear["z"] < 0], "less"),
-            *self.notes,
-        )
-
     def _name(self, lesion: str) -> str:
         """A keyboard has a hyphen where lesion names have a minus sign."""
         return lesion if lesion in self.carriers.index else lesion.replace("-", "−")
 
 
-def cooccurrence(lesions: pd.Series, seed: int = 0) -> Cooccurrence:
-    """Test each pair of frequent lesions. `lesions` holds a tuple of names for each patient.
+def cooccurrence(lesions: KaryotypeCohort | pd.Series, seed: int = 0) -> Cooccurrence:
+    """Test each pair of frequent lesions.
 
     Complex karyotypes make every two lesions look linked. So the expected count comes from
     cohorts in which lesions are shuffled, each case keeping its number of lesions.
+
+    lesions: a cohort, in which each patient counts once, or a tuple of names for each patient.
+    seed: seeds the shuffles.
     """
+    if isinstance(lesions, KaryotypeCohort):
+        lesions = _by_patient(lesions)
     rng = np.random.default_rng(seed)
     notes = []
     if len(lesions) > MOST_CASES:
         notes.append(f"This used {MOST_CASES:,} of the {len(lesions):,} cases, drawn at random.")
-        lesions = lesions.sample(MOST_CASES, random_state=rng)
+        lesions = lesions.sort_index().sample(MOST_CASES, random_state=rng)
     # Sorted, so that the order of the input's rows does not change the answer.
     profiles = sorted(sorted(set(names)) for names in lesions.dropna())
     case = np.repeat(np.arange(len(profiles)), [len(names) for names in profiles])
@@ -95,7 +88,13 @@ def cooccurrence(lesions: pd.Series, seed: int = 0) -> Cooccurrence:
     carriers = entries.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     frequent = carriers[carriers >= FEWEST_CARRIERS]
     if len(frequent) < 2 or max(map(len, profiles)) < 2:
-        return Cooccurrence(pd.DataFrame(columns=COLUMNS), carriers)
+        why = f"it takes two lesions with {FEWEST_CARRIERS} cases each, and cases with several lesions"
+        return Cooccurrence(
+            headline=f"No pair of lesions could be tested: {why}.",
+            untested=why,
+            table=pd.DataFrame(columns=COLUMNS),
+            carriers=carriers,
+        )
     if len(frequent) > MOST_LESIONS:
         notes.append(f"Only the {MOST_LESIONS} most frequent lesions were paired.")
         frequent = frequent.head(MOST_LESIONS)
@@ -108,7 +107,29 @@ def cooccurrence(lesions: pd.Series, seed: int = 0) -> Cooccurrence:
     ]
     # One more meeting than was seen, so that no pair is thought impossible.
     table = _test_pairs(frequent, observed, (np.sum(shuffled, axis=0) + 1) / SHUFFLES)
-    return Cooccurrence(table, carriers, tuple(notes))
+    clear = table[table["q"] <= SIGNIFICANCE]
+    together, apart = clear[clear["z"] > 0], clear[clear["z"] < 0]
+    shown = pd.concat([varied_pairs(side, MOST_SHOWN, uses=2) for side in (together, apart)])
+    caption = "Cases with both lesions, against the number that their complexity explains."
+    tested = (
+        f"{counted(len(table), 'pair')} of lesions were tested, allowing for how many lesions each "
+        f"karyotype has, at a false-discovery rate of {SIGNIFICANCE:.0%}."
+    )
+    return Cooccurrence(
+        headline=_leading(together, "more"),
+        details=(_leading(apart, "less"), tested, *notes),
+        table=table,
+        figure=Chart("pairs:cooccurrence_plot", caption, shown) if len(shown) else None,
+        carriers=carriers,
+    )
+
+
+def _by_patient(cohort: KaryotypeCohort) -> pd.Series:
+    """An extra copy of a derivative is left out, as it cannot come without its translocation."""
+    events = name_events(cohort)
+    rows = cohort.lesions.loc[events.index]
+    own = (rows["kind"] != "extra").to_numpy()
+    return events[own].groupby(cohort.patients[rows["id"][own]].to_numpy()).agg(tuple)
 
 
 def varied_pairs(pairs: pd.DataFrame, count: int, uses: int) -> pd.DataFrame:

@@ -1,15 +1,22 @@
-"""What each cluster of karyotypes is, in events: Table 1 of Abrams et al. 2021."""
+"""What each cluster of karyotypes is, in lesions: Table 1 of Abrams et al. 2021."""
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from cohortlens.cluster import Grouping
 from cohortlens.cluster.space.points import locate
-from cohortlens.cluster.space.profiles import Profiles
-from cohortlens.interpret.feature_groups import FeatureGroup, group_features
+from cohortlens.errors import InputError
+from cohortlens.finding import Chart, Finding
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.karyotype.bands import KINDS, names_in
+from cohortlens.karyotype.lesions.risk import ploidy_class
+from cohortlens.karyotype.subtypes.cases import PLOIDY_CLASSES
+from cohortlens.karyotype.subtypes.events import name_events
+from cohortlens.label_order import in_natural_order
 from cohortlens.wording import counted
 
 # An event defines a cluster from this frequency on. Clusters are counted at each of the levels.
@@ -18,30 +25,40 @@ LEVELS = (99, 95, 90, 80, 70, 60)
 # An event is listed if it defines a cluster, or if this share of the abnormal cases have it.
 RECURRENT = 0.005
 SHOWN_EVENTS, SHOWN_DISEASES = 3, 3
-# Whole chromosomes gained, net of those lost, in a cluster's median case: 51 chromosomes and up is
-# high hyperdiploid, and 39 or fewer low hypodiploid. A triploid has gained nearly every one.
-HIGH_HYPERDIPLOID, POLYPLOID, HYPODIPLOID = 5, 17, -7
-# Events in the median case of a cluster that is called complex.
+# Abnormalities in the median case of a cluster that is called complex.
 COMPLEX = 4
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Events:
-    """The recurrent events, commonest first, and how they fall on the clusters.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Events(Finding):
+    """The recurrent lesions, commonest first, and how they fall on the clusters.
 
-    `members` are each event's features, `presence` is samples × events and `frequency` labels ×
-    events. `table` ranks the clusters by their most frequent event. `defined` counts, for each
-    percentage, the clusters in which some event is at least that frequent.
+    table: the clusters, ranked by their most frequent event.
+    presence: samples × events. frequency: labels × events.
+    defined: for each percentage, the number of clusters with an event at least that frequent.
+    lesions: the rows of the cohort's lesion table that are one of these, with their `event`.
     """
 
-    members: dict[str, list[str]]
+    table: pd.DataFrame
     presence: pd.DataFrame
     frequency: pd.DataFrame
-    table: pd.DataFrame
     defined: pd.Series
     cluster_names: dict[str, str]
     clusters: list[str]
-    notes: tuple[str, ...]
+    lesions: pd.DataFrame
+
+    @cached_property
+    def members(self) -> dict[str, list[str]]:
+        """The losses, gains and fusions that each event usually sets."""
+        members = {}
+        for event, bits in self.lesions.groupby("event")["bits"]:
+            counts = Counter[str]()
+            for masks, cases in Counter(bits).items():
+                for kind, mask in zip(KINDS, masks, strict=True):
+                    counts.update({f"{kind}_{band}": cases for band in names_in(mask)})
+            half = max(counts.values(), default=0) / 2
+            members[event] = sorted(feature for feature in counts if counts[feature] > half)
+        return {event: members[event] for event in self.presence}
 
     def long(self) -> pd.DataFrame:
         """A row for each event that occurs in a cluster: how many `cases`, at what `frequency`."""
@@ -59,99 +76,103 @@ class Events:
             "defining": frequency >= DEFINING,
         })  # fmt: skip
 
-    def describe(self) -> str:
-        found = f"The features form {counted(len(self.members), 'recurrent event')}."
-        if not self.clusters:
-            return found
-        counts = ", ".join(f"{count} at {level}%" for level, count in self.defined.items())
-        return (
-            f"{found} Of {counted(len(self.clusters), 'cluster')}, the number with an event at "
-            f"least that frequent is {counts}."
-        )
-
-    def __repr__(self) -> str:
-        return f"<Events: {len(self.members)} events in {len(self.clusters)} clusters>"
-
 
 def find_events(
-    features: pd.DataFrame, grouping: Grouping, disease: pd.Series | None = None
+    features: pd.DataFrame | KaryotypeCohort, grouping: Grouping, disease: pd.Series | None = None
 ) -> Events:
-    """Group the columns of an LGF matrix into named events, and count them in each cluster."""
-    labels, profiles = grouping.labels, Profiles.from_table(features)
-    profile_of = profiles.profile_of[locate(labels.index, profiles.samples, "the features")]
-    sizes = grouping.table()["size"]
-    label_of = sizes.index.get_indexer(labels)
-    groups = group_features(profiles)
+    """Count each recurrent lesion in each cluster, and name the clusters that have no name.
 
-    cases = np.array(
-        [np.bincount(label_of[g.carriers[profile_of]], minlength=len(sizes)) for g in groups]
-    ).reshape(len(groups), len(sizes))
-    totals, shares = cases.sum(axis=1), cases / sizes.to_numpy()
-    defining = (shares[:, sizes.index.isin(grouping.medoids)] >= DEFINING).any(axis=1)
-    fewest = max(2, int(np.ceil(RECURRENT * (~profiles.empty).sum())))
-    by_count = np.argsort(-totals, kind="stable")
-    listed = by_count[(defining | (totals >= fewest))[by_count]]
-    names = pd.Index(_short_names([groups[at].name for at in listed]), name="event", dtype=object)
+    features: a cohort, or rows of `lgf_matrix` or `score_table(...).features`.
+    grouping: the groups of some or all of its samples.
+    disease: each sample's disease, to be counted in each cluster too.
+    """
+    labels, clusters = grouping.labels, grouping.clusters
+    cohort = _cohort_of(features, labels.index)
+    order = pd.Index(in_natural_order(labels.unique()), name="cluster")
+    sizes = labels.value_counts()[order].rename_axis("cluster")
+    rows = cohort.lesions.join(name_events(cohort), how="inner")
+    rows = rows.assign(cluster=labels[rows["id"]].to_numpy())
+    carried = rows.drop_duplicates(["id", "event"])
+    counts = carried.groupby(["cluster", "event"]).size().unstack(fill_value=0)
+    counts = counts.reindex(order, fill_value=0)
+    totals, shares = (
+        counts.sum().sort_values(ascending=False, kind="stable"),
+        counts.div(sizes, axis=0),
+    )
+    fewest = max(2, int(np.ceil(RECURRENT * (~cohort.normal).sum())))
+    listed = (totals >= fewest) | (shares.loc[clusters, totals.index] >= DEFINING).any()
+    frequency = shares[totals.index[listed]].astype(float)
+    rows = rows[rows["event"].isin(frequency.columns)]
 
-    carriers = np.array([groups[at].carriers for at in listed], bool)
-    presence = carriers.reshape(len(listed), len(profiles.packed)).T[profile_of]
-    frequency = pd.DataFrame(shares[listed].T, sizes.index, names)
-    burden = _burden(groups, len(profiles.packed)).iloc[profile_of].groupby(label_of).median()
-    cluster_names = {
-        label: _name(frequency.loc[label], *burden.loc[at]) if label in grouping.medoids else label
-        for at, label in enumerate(sizes.index)
+    presence = np.zeros((len(labels), frequency.shape[1]), bool)
+    presence[labels.index.get_indexer(rows["id"]), frequency.columns.get_indexer(rows["event"])] = (
+        True
+    )
+    typical = cohort.cases[["abnormalities", "modal_number"]].astype(float).groupby(labels).median()
+    names = {label: label for label in order} | {
+        label: grouping.names.get(label) or _name(frequency.loc[label], *typical.loc[label])
+        for label in clusters
     }
-    table = _table(frequency, sizes, cluster_names, list(grouping.medoids))
+    table = _table(frequency, sizes, names, clusters)
     if disease is not None and disease.notna().any():
         table["diseases"] = _disease_shares(disease, labels)
-    top = table.loc[list(grouping.medoids), "top_frequency"]
-    rare = int((totals > 0).sum()) - len(listed)
-    note = f"Events left out, as they are in under {fewest} cases and define no cluster: {rare:,}."
+    top = table.loc[clusters, "top_frequency"]
+    defined = pd.Series(
+        {level: int((top >= level / 100).sum()) for level in LEVELS}, name="clusters"
+    )
+    caption = "The share of each cluster that has each lesion. Similar ones stand together."
     return Events(
-        {name: groups[at].members for name, at in zip(names, listed, strict=True)},
-        pd.DataFrame(presence, labels.index, names, copy=False),
-        frequency,
-        table,
-        pd.Series({level: int((top >= level / 100).sum()) for level in LEVELS}, name="clusters")
-        .rename_axis("percent"),
-        cluster_names,
-        list(grouping.medoids),
-        (note,) if rare else (),
-    )  # fmt: skip
+        headline=_headline(frequency.shape[1], len(clusters), defined),
+        details=(
+            f"Lesions in under {fewest} cases that define no cluster are left out: {(~listed).sum():,}.",
+        )
+        * bool((~listed).any()),
+        table=table,
+        figure=Chart("events:event_heat_map", caption, frequency.loc[clusters]),
+        presence=pd.DataFrame(presence, labels.index, frequency.columns, copy=False),
+        frequency=frequency,
+        defined=defined.rename_axis("percent"),
+        cluster_names=names,
+        clusters=clusters,
+        lesions=rows.drop(columns="cluster"),
+    )
 
 
-def _short_names(names: list[str]) -> list[str]:
-    """Drop the bands, as in t(9;22), unless it takes them to tell two events apart."""
-    short = [name.partition(")(")[0] + ")" if ")(" in name else name for name in names]
-    uses = Counter(short)
-    return [brief if uses[brief] == 1 else name for name, brief in zip(names, short, strict=True)]
+def _cohort_of(features: pd.DataFrame | KaryotypeCohort, samples: pd.Index) -> KaryotypeCohort:
+    cohort = (
+        features
+        if isinstance(features, KaryotypeCohort)
+        else KaryotypeCohort.from_features(features)
+    )
+    if cohort is None:
+        raise InputError(
+            "Events are read from the karyotypes behind a table, and this one has none. Give rows "
+            "of lgf_matrix() or score_table().features as they are, or a KaryotypeCohort."
+        )
+    locate(samples, cohort.samples, "the features")
+    return cohort if cohort.samples.equals(samples) else cohort.subset(samples)
 
 
-def _burden(groups: list[FeatureGroup], size: int) -> pd.DataFrame:
-    """For each profile, its events and the whole chromosomes that it gained, net."""
-    events, gained = np.zeros((2, size), int)
-    for group in groups:
-        events += group.carriers
-        gained[group.carriers] += group.whole
-    return pd.DataFrame({"events": events, "gained": gained})
+def _headline(events: int, clusters: int, defined: pd.Series) -> str:
+    found = f"The cohort has {counted(events, 'recurrent lesion')}."
+    if not clusters:
+        return found
+    return (
+        f"{found} Of {counted(clusters, 'cluster')}, {defined.iloc[-1]} share one in at least "
+        f"{LEVELS[-1]}% of their cases, and {defined.iloc[0]} in {LEVELS[0]}%."
+    )
 
 
-def _name(frequency: pd.Series, events: float, gained: float) -> str:
+def _name(frequency: pd.Series, abnormalities: float, modal_number: float) -> str:
     ranked = frequency[frequency > 0].sort_values(ascending=False, kind="stable")
     defining = ranked.index[ranked >= DEFINING].tolist()
-    listing = ", ".join(defining[:SHOWN_EVENTS] + ["…"] * (len(defining) > SHOWN_EVENTS))
-    if gained >= POLYPLOID:
-        return "polyploid"
-    kinds = {
-        "high hyperdiploid": gained >= HIGH_HYPERDIPLOID,
-        "hypodiploid": gained <= HYPODIPLOID,
-        "complex": events >= COMPLEX,
-    }
-    kind = next((kind for kind, holds in kinds.items() if holds), "")
+    ploidy = "" if np.isnan(modal_number) else ploidy_class(int(modal_number))
+    kind = PLOIDY_CLASSES.get(ploidy, "complex" if abnormalities >= COMPLEX else "")
     if defining:
+        listing = ", ".join(defining[:SHOWN_EVENTS] + ["…"] * (len(defining) > SHOWN_EVENTS))
         return f"{kind}: {listing}" if kind else listing
     return (kind or "mixed") + (
-        f": {_percentages(ranked.head(1), link=' in ')}" if len(ranked) else ""
+        f": {percentages(ranked.head(1), link=' in ')}" if len(ranked) else ""
     )
 
 
@@ -162,7 +183,7 @@ def _table(
         "name": pd.Series(names),
         "size": sizes,
         "top_frequency": frequency.to_numpy().max(axis=1, initial=0),
-        "events": [_percentages(row[row >= DEFINING]) for _, row in frequency.iterrows()],
+        "events": [percentages(row[row >= DEFINING]) for _, row in frequency.iterrows()],
     }, index=sizes.index)  # fmt: skip
     ranked = table.loc[clusters].sort_values(["top_frequency", "size"], ascending=False)
     return pd.concat([ranked, table.drop(clusters)])
@@ -173,11 +194,11 @@ def _disease_shares(disease: pd.Series, labels: pd.Series) -> pd.Series:
     by_label = known.where(known.notna(), "unknown").groupby(labels.to_numpy())
     shares = {label: own.astype(str).value_counts(normalize=True) for label, own in by_label}
     return pd.Series(
-        {label: _percentages(own.sort_index(), SHOWN_DISEASES) for label, own in shares.items()}
+        {label: percentages(own.sort_index(), SHOWN_DISEASES) for label, own in shares.items()}
     )
 
 
-def _percentages(shares: pd.Series, most: int | None = None, link: str = " ") -> str:
+def percentages(shares: pd.Series, most: int | None = None, link: str = " ") -> str:
     """`+21 100%, +X 85%`, rounded down so that 100% means all."""
     ranked = shares.sort_values(ascending=False, kind="stable").iloc[:most]
     percents = np.floor(100 * ranked + 1e-9).astype(int)

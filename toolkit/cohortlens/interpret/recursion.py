@@ -1,25 +1,26 @@
 """Cluster again on what is left once the defining events are gone, as Abrams et al. propose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
-from cohortlens.cluster import Grouping, cluster_profiles
-from cohortlens.interpret.events import DEFINING, Events
-from cohortlens.wording import counted, in_words, paragraph
+from cohortlens.cluster import Grouping, Method
+from cohortlens.finding import Finding
+from cohortlens.interpret.events import DEFINING, Events, find_events
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.wording import counted, in_words
 
-# An event is removed if this share of some cluster has it.
+# An event is taken out of a cluster's cases if this share of them have it.
 FULLY_DEFINING = 0.9
 # A second-round cluster that takes more than this from one first-round cluster only repeats it.
 MOST_FROM_ONE = 0.5
 FEWEST_CASES = 10
 MOST_CASES = 2500
-COLUMNS = ["cluster", "size", "events", "top_frequency", "mostly_from", "from_share"]
+COLUMNS = ["cluster", "name", "size", "events", "top_frequency", "mostly_from", "from_share"]
 
 
-@dataclass(frozen=True, eq=False)
-class Residual:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Residual(Finding):
     """The second round's clusters, named R1, R2, …, and the events `removed` before it.
 
     `events` are those in 60% or more of a cluster. `mostly_from` is the first round's cluster that
@@ -29,84 +30,69 @@ class Residual:
     table: pd.DataFrame
     labels: pd.Series
     removed: tuple[str, ...]
-    notes: tuple[str, ...] = ()
-    untested: str = ""
-
-    def describe(self) -> str:
-        if self.untested:
-            return paragraph(f"A second round could not be tested: {self.untested}.", *self.notes)
-        defined = self.table[self.table["top_frequency"] >= DEFINING]
-        crossing = defined[defined["from_share"] <= MOST_FROM_ONE]
-        largest = [
-            f"{row.events.replace(', ', ' with ')} ({counted(row.size, 'case')})"
-            for row in crossing.itertuples()
-        ]
-        return paragraph(
-            f"With the {counted(len(self.removed), 'defining event')} removed, "
-            f"{counted(len(self.labels), 'case')} still had a lesion, and formed "
-            f"{counted(len(self.table), 'cluster')}. Another event defines "
-            f"{len(defined) or 'none'} of these.",
-            f"Those that cut across the first round's clusters: {in_words(largest, 3)}. They are "
-            "leads, and were not tested against chance."
-            if largest
-            else "None adds to the first round by cutting across its clusters.",
-            *self.notes,
-        )
 
 
 def recluster_residual(
-    features: pd.DataFrame, grouping: Grouping, events: Events, seed: int = 0
+    cohort: KaryotypeCohort, method: Method, grouping: Grouping, events: Events
 ) -> Residual:
-    """Remove the events that 90% of some cluster has, drop the cases left empty, and start over."""
-    top = events.frequency.loc[list(grouping.medoids)].max()
-    removed = tuple(top.index[top >= FULLY_DEFINING])
+    """Take from each cluster the events that 90% of it has, and group what is left.
+
+    cohort, method, grouping: the first round. The method chooses its own k in the second.
+    events: from `find_events`.
+    """
+    shares = events.frequency.loc[grouping.clusters]
+    defining = shares.stack().loc[lambda share: share >= FULLY_DEFINING].index
+    removed = tuple(shares.columns[(shares >= FULLY_DEFINING).any()])
     if not removed:
-        return _untested(removed, f"no event is in {FULLY_DEFINING:.0%} of a cluster")
-    cases = grouping.labels.index[grouping.labels != "normal"].sort_values()
-    notes: tuple[str, ...] = ()
-    if len(cases) > MOST_CASES:
-        notes = (
-            f"This used {MOST_CASES:,} of the {len(cases):,} abnormal cases, drawn at random.",
-        )
-        cases = cases[np.random.default_rng(seed).choice(len(cases), MOST_CASES, replace=False)]
-    residual = _without(features.loc[cases], events, removed)
-    if len(residual) < FEWEST_CASES:
-        reason = f"fewer than {FEWEST_CASES} cases have a lesion besides the defining events"
-        return _untested(removed, reason, notes)
-    again = cluster_profiles(residual, seed=seed)
-    if again.k == 0:
-        return _untested(removed, "no lesion recurs besides the defining events", notes)
-
-    labels = again.labels.mask(again.labels.isin(list(again.medoids)), "R" + again.labels)
-    presence = events.presence.loc[residual.index].drop(columns=list(removed))
-    rows = [
-        _summary(f"R{label}", presence[again.labels == label], grouping.labels)
-        for label in again.medoids
+        return _untested(removed, f"no lesion is in {FULLY_DEFINING:.0%} of a cluster")
+    rows = events.lesions
+    found = pd.MultiIndex.from_arrays([grouping.labels[rows["id"]], rows["event"]])
+    left = cohort.lesions.drop(rows.index[found.isin(defining)]).query("counted")
+    cases = left["id"].drop_duplicates().sort_values()
+    if len(cases) < FEWEST_CASES:
+        return _untested(removed, f"fewer than {FEWEST_CASES} cases have a lesion besides those")
+    details = [
+        f"With the {counted(len(removed), 'defining lesion')} taken out of their clusters, "
+        f"{counted(len(cases), 'case')} still had a lesion."
     ]
-    return Residual(pd.DataFrame(rows, columns=COLUMNS), labels, removed, notes)
+    if len(cases) > MOST_CASES:
+        details.append(f"This used {MOST_CASES:,} of them, drawn at random.")
+        cases = cases.sample(MOST_CASES, random_state=method.seed)
+    rest = cohort.with_lesions(left).subset(cases)
+    again = replace(method, k=None).fit(rest)
+    if again.k == 0:
+        return _untested(removed, "no lesion recurs besides the defining ones")
+
+    table = _summary(find_events(rest, again), again, grouping.labels)
+    crossing = table[(table["top_frequency"] >= DEFINING) & (table["from_share"] <= MOST_FROM_ONE)]
+    leads = [f"{row.name} ({counted(row.size, 'case')})" for row in crossing.itertuples()]
+    return Residual(
+        headline=f"Beneath the defining lesions, these cut across the clusters: {in_words(leads, 3)}."
+        if leads
+        else "Beneath the defining lesions, no group cuts across the clusters.",
+        caveats=("They are leads, and were not tested against chance.",) if leads else (),
+        details=tuple(details),
+        table=table,
+        labels=again.labels.mask(again.labels.isin(again.clusters), "R" + again.labels),
+        removed=removed,
+    )
 
 
-def _summary(label: str, presence: pd.DataFrame, first_round: pd.Series) -> tuple[object, ...]:
-    frequency = presence.mean().sort_values(ascending=False, kind="stable")
-    defining = ", ".join(frequency.index[frequency >= DEFINING])
-    origins = first_round.loc[presence.index].value_counts(normalize=True).sort_index()
-    top = max(frequency, default=0.0)
-    return label, len(presence), defining, top, origins.idxmax(), origins.max()
+def _summary(events: Events, again: Grouping, first_round: pd.Series) -> pd.DataFrame:
+    rows = []
+    for label in again.clusters:
+        members = again.labels.index[again.labels == label]
+        origins = first_round[members].value_counts(normalize=True).sort_index()
+        own = events.table.loc[label, COLUMNS[1:5]]
+        rows.append((f"R{label}", *own, origins.idxmax(), origins.max()))
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _without(features: pd.DataFrame, events: Events, removed: tuple[str, ...]) -> pd.DataFrame:
-    """Clear each event in its carriers alone: a case with del(7q) keeps it when −7 goes."""
-    bits = features.to_numpy(bool, copy=True)
-    kind, arm = features.columns.str.extract(r"(\w+)_(\w+?[pq])").to_numpy().T
-    for event in removed:
-        own = features.columns.isin(events.members[event])
-        if event.startswith(("del(", "dup(", "i(")):
-            # Its breakpoints would otherwise come back as a new lesion.
-            own |= (kind == "Fusion") & np.isin(arm, list(set(arm[own])))
-        carriers = events.presence.loc[features.index, event].to_numpy()
-        bits[np.ix_(carriers, own)] = False
-    return pd.DataFrame(bits, features.index, features.columns)[bits.any(axis=1)]
-
-
-def _untested(removed: tuple[str, ...], reason: str, notes: tuple[str, ...] = ()) -> Residual:
-    return Residual(pd.DataFrame(columns=COLUMNS), pd.Series(dtype=str), removed, notes, reason)
+def _untested(removed: tuple[str, ...], reason: str) -> Residual:
+    return Residual(
+        headline=f"A second round could not be tested: {reason}.",
+        untested=reason,
+        table=pd.DataFrame(columns=COLUMNS),
+        labels=pd.Series(dtype=str),
+        removed=removed,
+    )

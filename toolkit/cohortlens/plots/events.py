@@ -1,6 +1,7 @@
 """The two-way heat map of events by clusters: Fig. 4 of Abrams et al. 2021."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
@@ -10,7 +11,6 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import dendrogram, linkage
 from scipy.spatial.distance import pdist
 
-from cohortlens.interpret.events import Events
 from cohortlens.plots.canvas import literal, new_figure
 from cohortlens.plots.palette import label_styles
 
@@ -21,9 +21,9 @@ MOST_EVENTS = 110
 ONE_ROW = 90
 
 
-def event_heat_map(events: Events) -> Figure:
+def event_heat_map(frequency: pd.DataFrame) -> Figure:
     """The share of each cluster that has each event, both ordered by Ward on correlation."""
-    shares = events.frequency.loc[events.clusters].T
+    shares = frequency.T
     peaks = shares.max(axis=1).sort_values(ascending=False, kind="stable")
     shares = shares.loc[peaks.index[peaks >= min(NOTABLE, peaks.max())][:MOST_EVENTS]]
     if shares.empty:
@@ -40,7 +40,7 @@ def event_heat_map(events: Events) -> Figure:
     shares = shares.iloc[_ward_order(beside, shares.to_numpy(), sideways=True)]
     shares = shares.iloc[:, _ward_order(above, shares.to_numpy().T, sideways=False)]
     image = axes.pcolormesh(shares.to_numpy(), cmap="Blues", vmin=0, vmax=1, rasterized=True)
-    colors = label_styles(events.frequency.index).loc[shares.columns, "color"]
+    colors = label_styles(frequency.index).loc[shares.columns, "color"]
     strip.pcolormesh(to_rgba_array(colors.tolist())[None], edgecolors="white", linewidth=0.3)
     for bare in (corner, above, spare, strip, beside):
         bare.set_axis_off()
@@ -49,7 +49,7 @@ def event_heat_map(events: Events) -> Figure:
     axes.set_yticks(np.arange(rows) + 0.5, shares.index, size=min(9, 62 * height / rows))
     _label_clusters(axes, [literal(label, 18) for label in shares.columns], width)
     axes.spines[:].set(visible=True, color="#cccccc")
-    above.set_title(f"Events by cluster ({rows} of {len(events.members)} events)", size=11)
+    above.set_title(f"Events by cluster ({rows} of {frequency.shape[1]} events)", size=11)
     scale = corner.inset_axes((0.05, 0.45, 0.85, 0.14))
     figure.colorbar(
         image, scale, orientation="horizontal", ticks=(0, 1), format=PercentFormatter(1)

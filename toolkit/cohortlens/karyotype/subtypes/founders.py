@@ -28,7 +28,8 @@ def choices(founders: Sequence[Founder], cases: Iterable[Marked]) -> list[list[F
         own = [
             (founder.tier, change is not None and not change.stemline, place[mark])
             for mark, change in marks.items()
-            if mark in place and ((founder := founders[place[mark]]).takes_complex or not case.complex)
+            if mark in place
+            and ((founder := founders[place[mark]]).takes_complex or not case.complex)
         ]
         ranked.append([founders[at] for *_, at in sorted(own, reverse=True)])
     return ranked

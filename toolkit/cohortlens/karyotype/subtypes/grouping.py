@@ -1,6 +1,7 @@
 """From a cohort to its groups, with their names, subgroups and reasons."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from cohortlens.karyotype.cohort import KaryotypeCohort
 from cohortlens.karyotype.subtypes import words
 from cohortlens.karyotype.subtypes.cases import cases_of
 from cohortlens.karyotype.subtypes.learn import BY_IMBALANCE, smallest_group
-from cohortlens.karyotype.subtypes.marks import BREAKPOINT, JUNCTION, Mark, Marked, mark_cases
+from cohortlens.karyotype.subtypes.marks import BREAKPOINT, Mark, Marked, mark_cases
 from cohortlens.karyotype.subtypes.rules import Group, Rules, learn_rules
 from cohortlens.wording import counted
 
@@ -27,6 +28,15 @@ class FounderGroups(Grouping):
 
     rules: Rules
     groups: dict[str, Group]
+    founder_names: dict[Mark, str]
+
+    def carriers(self, cohort: KaryotypeCohort, labels: Iterable[str]) -> pd.DataFrame:
+        """Cases × the founders of these groups, by name: who has each, in whichever group."""
+        cases = mark_cases(cases_of(cohort), self.rules.junctions)
+        columns = {}
+        for mark in dict.fromkeys(self.groups[label].mark for label in labels):
+            columns[self.founder_names[mark]] = [mark in marks for _, marks in cases]
+        return pd.DataFrame(columns, cohort.samples)
 
 
 def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None) -> FounderGroups:
@@ -39,7 +49,7 @@ def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None)
     members = {group: [marked[at] for at in own] for group, own in positions.items() if group}
     by_size = sorted(members, key=lambda group: (-len(members[group]), group))
     groups = {str(number): group for number, group in enumerate(by_size, 1)}
-    names = {label: _name(group, members, rules) for label, group in groups.items()}
+    founder_names, names = _names(members, rules)
 
     rows = np.empty((len(cases), 3), object)
     for at in positions[None]:
@@ -47,7 +57,7 @@ def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None)
         rows[at] = ("normal", "has no acquired, clonal change", "") if normal[at] else unassigned
     tree = {ROOT: ("", ROOT, len(cases))}
     for label, group in groups.items():
-        own, name = members[group], names[label]
+        own, name = members[group], names[group]
         beneath = words.subgroups(group.mark, own, rules, smallest_group(3 * len(own)))
         sizes = Counter(beneath) if len(set(beneath)) > 1 else {}
         tree[label] = ROOT, name, len(own)
@@ -60,22 +70,30 @@ def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None)
     short = f"k = {k} was given, but the lesions tell only {counted(len(groups), 'group')} apart."
     return FounderGroups(
         **labelled(_points(marked, rules, cohort.normal), rows[:, 0], list(groups)),
-        names=names,
+        names={label: names[group] for label, group in groups.items()},
         per_sample=pd.DataFrame(rows[:, 1:], cohort.samples, ["reason", "subgroup"]),
         splits=pd.DataFrame(tree.values(), pd.Index(tree, name="node"), ["parent", "name", "size"]),
         notes=(short,) if k and len(groups) < k else (),
         n_jobs=n_jobs,
         rules=rules,
         groups=groups,
+        founder_names=founder_names,
     )
 
 
-def _name(group: Group, members: dict[Group, list[Marked]], rules: Rules) -> str:
-    everyone = [case for other, own in members.items() if other.mark == group.mark for case in own]
-    name = words.founder_name(group.mark, everyone, rules)
-    if len(everyone) == len(members[group]):
-        return name
-    return f"{name} {words.part_name(members[group], everyone, group.mark, rules)}"
+def _names(
+    members: dict[Group, list[Marked]], rules: Rules
+) -> tuple[dict[Mark, str], dict[Group, str]]:
+    """Of the founders, and of the groups, which differ where a founder's cases are divided."""
+    everyone: dict[Mark, list[Marked]] = defaultdict(list)
+    for group, own in members.items():
+        everyone[group.mark] += own
+    founders = {mark: words.founder_name(mark, own, rules) for mark, own in everyone.items()}
+    names = {group: founders[group.mark] for group in members}
+    for group, own in members.items():
+        if len(own) < len(everyone[group.mark]):
+            names[group] += f" {words.part_name(own, everyone[group.mark], group.mark, rules)}"
+    return founders, names
 
 
 def _points(cases: list[Marked], rules: Rules, normal: pd.Series) -> Points:
@@ -88,7 +106,9 @@ def _points(cases: list[Marked], rules: Rules, normal: pd.Series) -> Points:
     for mark in sorted({*common, *(founder.mark for founder in rules.founders)}):
         columns[mark] = range(width, width := width + (FOUNDER_WEIGHT if mark in founding else 1))
     bits = np.zeros((len(cases), width), bool)
-    cells = [(row, at) for row, (_, own) in enumerate(cases) for m in own for at in columns.get(m, ())]
+    cells = [
+        (row, at) for row, (_, own) in enumerate(cases) for m in own for at in columns.get(m, ())
+    ]
     bits[tuple(np.array(cells, int).reshape(-1, 2).T)] = True
     # The first column keeps a case whose lesions are all rare from passing for a normal one.
     bits[:, 0] = ~bits.any(axis=1) & ~normal.to_numpy()

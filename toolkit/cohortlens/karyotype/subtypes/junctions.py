@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from cohortlens.karyotype.bands import NAMES
-from cohortlens.karyotype.subtypes.cases import Case, Change, Join
+from cohortlens.karyotype.subtypes.cases import Change, Join
 
 # Readings of one breakpoint differ by up to this many major bands: 15q22 became 15q24.
 SLACK = 2
@@ -32,12 +32,8 @@ class Junctions:
                 self._by_chromosomes[chromosomes_of(join)].append(join)
 
     @classmethod
-    def learn(cls, cases: Iterable[Case], exact: Iterable[str] = ()) -> "Junctions":
-        counts = Counter(
-            join
-            for case in cases
-            for join in {join for change in case.changes for join in _partnered(change)}
-        )
+    def learn(cls, changes: Iterable[Change], exact: Iterable[str] = ()) -> "Junctions":
+        counts = Counter(join for change in changes for join in _partnered(change))
         order = sorted(counts, key=lambda join: (-sum(map(is_band, join)), -counts[join], join))
         return cls(order, exact)
 
@@ -78,10 +74,12 @@ def chromosomes_of(join: Join) -> Join:
     return _parts(join[0])[0], _parts(join[1])[0]
 
 
-def bands_of(join: Join) -> Join:
-    """`("q34", "q11")`, with `?` for what is not known."""
-    first, second = (site.removeprefix(_parts(site)[0]) or "?" for site in join)
-    return first, second
+def with_bands(name: str, join: Join) -> str:
+    """`t(2;7)(p13;q22)` or `inv(7)(p15q34)`, with `?` for a band that is not known."""
+    bands = [site.removeprefix(_parts(site)[0]) or "?" for site in join]
+    if bands == ["?", "?"] or name.count(";") > 1:
+        return name
+    return f"{name}({(';' if ';' in name else '').join(bands)})"
 
 
 def _partnered(change: Change) -> list[Join]:

@@ -43,11 +43,12 @@ OWNS = 0.75
 
 def find_founders(cases: list[Case]) -> tuple[Junctions, list[Founder]]:
     """The rearrangements of these abnormal cases, and every founder with enough cases."""
-    junctions = Junctions.learn(cases)
+    changes = [change for case in cases for change in case.changes]
+    junctions = Junctions.learn(changes)
     marked = mark_cases(cases, junctions)
     shared, pooled = _shared_breakpoints(marked, junctions)
     if shared:
-        junctions = Junctions.learn(cases, [mark.what for mark in shared])
+        junctions = Junctions.learn(changes, [mark.what for mark in shared])
         marked = mark_cases(cases, junctions)
     fewest = smallest_group(len(cases))
     recurrent = _beyond_chance(len(junctions.rank), JUNCTIONS)

@@ -144,7 +144,12 @@ def _add_group(rules: Rules, cases: list[Marked]) -> bool:
         if mark.kind != BREAKPOINT
     )
     offers = [
-        (min(count, sizes[group] - count) if group else count, mark.kind == JUNCTION, mark, group or ())
+        (
+            min(count, sizes[group] - count) if group else count,
+            mark.kind == JUNCTION,
+            mark,
+            group or (),
+        )
         for (group, mark), count in carriers.items()
     ]
     count, _, mark, group = max(offers, default=(0, False, COMPLEXITY, ()))

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 
 from cohortlens.karyotype.subtypes.cases import HYPERDIPLOID, NUMERICAL
 from cohortlens.karyotype.subtypes.genes import gene_at, genes_of
-from cohortlens.karyotype.subtypes.junctions import bands_of, chromosomes_of
+from cohortlens.karyotype.subtypes.junctions import chromosomes_of, with_bands
 from cohortlens.karyotype.subtypes.marks import (
     BREAKPOINT,
     COMPLEXITY,
-    IMBALANCE,
     JUNCTION,
     PLOIDY,
     Mark,
@@ -32,12 +31,12 @@ def founder_name(mark: Mark, members: list[Marked], rules: Rules) -> str:
         join = join_of(mark)
         plain = [change.lesion for change in changes if len(change.joins) == 1]
         name = _commonest(plain)[0] if plain else f"t({';'.join(chromosomes_of(join))})"
-        if genes := genes_of(join):
-            return f"{name} {genes}"
-        return f"{name}({(';' if ';' in name else '').join(bands_of(join))})".removesuffix("(?;?)")
+        return f"{name} {genes}" if (genes := genes_of(join)) else with_bands(name, join)
     if mark.kind == BREAKPOINT:
         gene = gene_at(mark.what, {join for change in changes for join in change.joins})
-        apart = any(f.mark.kind == JUNCTION and mark.what in join_of(f.mark) for f in rules.founders)
+        apart = any(
+            f.mark.kind == JUNCTION and mark.what in join_of(f.mark) for f in rules.founders
+        )
         return f"{'other ' * apart}{mark.what} rearranged{f' ({gene})' * bool(gene)}"
     if sum(change.lesion == mark.what for change in changes) < USUAL * len(changes):
         return _as_arm(mark.what)
@@ -55,7 +54,10 @@ def part_name(own: list[Marked], everyone: list[Marked], founder: Mark, rules: R
     }
     ranked = sorted(excess, key=lambda mark: (-excess[mark], mark))[:SHOWN]
     marks = [mark for mark in ranked if excess[mark] > max(1 / 4, excess[ranked[0]] / 2)]
-    names = [founder_name(mark, own, rules).partition(" ")[0] if mark.kind == JUNCTION else mark.what for mark in marks]
+    names = [
+        founder_name(mark, own, rules).partition(" ")[0] if mark.kind == JUNCTION else mark.what
+        for mark in marks
+    ]
     return f"with {', '.join(names)}" if names else "without a common pattern"
 
 
@@ -63,7 +65,9 @@ def subgroups(mark: Mark, members: list[Marked], rules: Rules, fewest: int) -> l
     """Each member's subgroup: its part of a complex group, its partner, or a passenger."""
     if mark == COMPLEXITY and (cuts := divide(members, fewest, MOST_SUBGROUPS)):
         parts = [part_of(marked, cuts) for marked in members]
-        own = {n: [m for m, part in zip(members, parts, strict=True) if part == n] for n in set(parts)}
+        own = {
+            n: [m for m, part in zip(members, parts, strict=True) if part == n] for n in set(parts)
+        }
         names = {part: part_name(cases, members, mark, rules) for part, cases in own.items()}
         return [names[part] for part in parts]
     waiting = {at: _traits(mark, marked) for at, marked in enumerate(members)}
@@ -79,7 +83,7 @@ def subgroups(mark: Mark, members: list[Marked], rules: Rules, fewest: int) -> l
     return found
 
 
-def reason(mark: Mark | None, marked: Marked, name: str) -> str:
+def reason(mark: Mark | None, marked: Marked, name: str = "") -> str:
     """Why a case is in the group called `name`, or in none."""
     case, marks = marked
     if mark is None:
@@ -109,8 +113,7 @@ def _traits(mark: Mark, marked: Marked) -> set[str]:
     if mark.kind == PLOIDY and mark.what != HYPERDIPLOID:
         return {case.ploidy}
     skipped = ("marker", *(NUMERICAL if mark.kind == PLOIDY else ()))
-    traits = {f"with {c.lesion}" for c in case.changes if c != founding and c.kind not in skipped}
-    return traits
+    return {f"with {c.lesion}" for c in case.changes if c != founding and c.kind not in skipped}
 
 
 def _as_arm(name: str) -> str:

@@ -1,0 +1,103 @@
+"""The groups of a cohort of karyotypes at a glance: what marks each, and the oncoprint."""
+
+import pandas as pd
+
+from cohortlens.cluster import Grouping
+from cohortlens.finding import Chart, Finding
+from cohortlens.interpret.events import Events, find_events, percentages
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.karyotype.subtypes.grouping import FounderGroups
+from cohortlens.wording import counted, in_words
+
+# The oncoprint's rows. Those that the largest groups leave go to the commonest other lesions.
+MOST_ROWS, MOST_GROUP_ROWS, MOST_OTHER_ROWS = 26, 19, 12
+SHOWN = 3
+# A lesion is told among a group's marks from this share on.
+NOTABLE = 0.1
+
+
+def describe_groups(cohort: KaryotypeCohort, grouping: Grouping) -> Finding:
+    """For each label its `name`, `size`, what `marks` it, its `subgroups` and a `typical` karyotype.
+
+    cohort: the karyotypes. grouping: their groups, by any method.
+    """
+    events = find_events(cohort, grouping)
+    table = events.table.loc[events.frequency.index, ["name", "size"]]
+    table["marks"] = [
+        percentages(own[own >= NOTABLE], SHOWN) for _, own in events.frequency.iterrows()
+    ]
+    tree = grouping.tree
+    parts = tree["name"] + tree["size"].map(" ({:,})".format)
+    table["subgroups"] = [", ".join(parts[tree["parent"] == label]) for label in table.index]
+    table["typical"] = _typical(cohort, grouping, events).reindex(table.index, fill_value="")
+    return Finding(
+        headline=_headline(table, grouping.clusters),
+        table=table,
+        figure=_oncoprint(cohort, grouping, events),
+    )
+
+
+def _headline(table: pd.DataFrame, clusters: list[str]) -> str:
+    sizes = table["size"]
+    aside = [f"{size:,} {label}" for label, size in sizes.drop(clusters).items()]
+    rest = f" The others are {in_words(aside)}." if aside else ""
+    if not clusters:
+        return f"No group was formed: the cases are {in_words(aside)}."
+    largest = table.loc[sizes[clusters].nlargest(SHOWN).index].itertuples()
+    return (
+        f"{sizes[clusters].sum():,} of {counted(sizes.sum(), 'case')} fall in "
+        f"{counted(len(clusters), 'group')}{', led by' if len(clusters) > SHOWN else ':'} "
+        f"{in_words([f'{row.name} ({row.size:,})' for row in largest])}.{rest}"
+    )
+
+
+def _typical(cohort: KaryotypeCohort, grouping: Grouping, events: Events) -> pd.Series:
+    """The karyotype that shares most with its group, by Jaccard, and then is the shortest."""
+    rows = []
+    for label in grouping.clusters:
+        own = grouping.labels.index[grouping.labels == label]
+        shares, counts = events.frequency.loc[label], cohort.cases.loc[own, "abnormalities"]
+        shared = events.presence.loc[own].to_numpy() @ shares.to_numpy()
+        unlike = (1 - shared / (counts + counts.mean() - shared).clip(lower=1)).round(2)
+        texts = cohort.scored.as_read.loc[own, "karyotype"]
+        partial = ~cohort.scored.as_read.loc[own, "complete"]
+        rows.append(
+            min(
+                zip(
+                    partial,
+                    unlike,
+                    -texts.map(texts.value_counts()),
+                    texts.str.len(),
+                    texts,
+                    strict=True,
+                )
+            )[-1]
+        )
+    return pd.Series(rows, grouping.clusters, dtype=object)
+
+
+def _oncoprint(cohort: KaryotypeCohort, grouping: Grouping, events: Events) -> Chart | None:
+    labels = grouping.labels[grouping.labels != "normal"]
+    if not grouping.clusters or events.presence.columns.empty:
+        return None
+    largest = labels.value_counts()[grouping.clusters].nlargest(MOST_GROUP_ROWS).index
+    presence = events.presence.loc[labels.index]
+    if isinstance(grouping, FounderGroups):
+        leading = grouping.carriers(cohort, largest).loc[labels.index]
+    else:
+        leading = presence[events.frequency.loc[largest].idxmax(axis=1).unique()]
+    # A lesion needs no row if its carriers all stand in a founder's.
+    overlap = presence.T.to_numpy(float) @ leading.to_numpy(float)
+    repeats = (overlap >= 0.9 * presence.sum().to_numpy()[:, None]) & (
+        events.frequency.loc[largest].max().to_numpy()[:, None] >= 0.9
+    )
+    others = presence.loc[:, ~repeats.any(axis=1)]
+    others = others.iloc[:, : min(MOST_OTHER_ROWS, MOST_ROWS - leading.shape[1])]
+    shares = pd.concat([leading, others], axis=1).groupby(labels).mean()
+    normal = len(grouping.labels) - len(labels)
+    caption = (
+        "Each column is a case, in a block and colour for its group, and each row a lesion: above "
+        "the line those that mark the largest groups, below it the commonest others. Small groups "
+        "are drawn wider than their share."
+    ) + f" Left out: {counted(normal, 'normal case')}." * bool(normal)
+    return Chart("oncoprint:oncoprint", caption, shares, (leading, others, labels))

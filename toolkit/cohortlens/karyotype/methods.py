@@ -1,0 +1,113 @@
+"""The ways to group karyotypes: by founder, as in Abrams et al. 2021, or in your own."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from cohortlens.cluster.gap import tightness
+from cohortlens.cluster.grouping import Grouping
+from cohortlens.cluster.medoids.search import check_k
+from cohortlens.cluster.mercator import ProfileClusters, cluster_profiles
+from cohortlens.cluster.method import Method
+from cohortlens.cluster.placement import Placer
+from cohortlens.errors import InputError
+from cohortlens.finding import Chart, Finding
+from cohortlens.karyotype.cohort import KaryotypeCohort
+from cohortlens.karyotype.placing.founder import FounderPlacer
+from cohortlens.karyotype.placing.medoid import MedoidPlacer
+from cohortlens.karyotype.placing.neighbours import NeighbourPlacer
+from cohortlens.karyotype.subtypes.evidence import describe_founders
+from cohortlens.karyotype.subtypes.grouping import FounderGroups, group_by_founder
+
+
+@dataclass(frozen=True, kw_only=True)
+class KaryotypeMethod(Method[KaryotypeCohort]):
+    """A way to group karyotypes. A subclass needs only `fit`.
+
+    metric: the distance between profiles of losses, gains and fusions, for a method that uses one.
+    """
+
+    reads: ClassVar = KaryotypeCohort
+    statistic: ClassVar = "Tightness of the groups"
+
+    metric: str | None = None
+
+    def placer(self, cohort: KaryotypeCohort, grouping: Grouping) -> Placer[KaryotypeCohort]:
+        return NeighbourPlacer.of(cohort, grouping)
+
+    def strength(self, cohort: KaryotypeCohort) -> float:
+        return tightness(self.fit(cohort))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Founders(KaryotypeMethod):
+    """Group cases by what founds them: a rearrangement, a breakpoint with many partners, a ploidy
+    class, an imbalance or complexity. Nothing in it is random.
+
+    k: fewer groups leave out the smallest founders, and more set passengers apart.
+    """
+
+    def fit(self, cohort: KaryotypeCohort) -> FounderGroups:
+        if self.metric is not None:
+            raise InputError(
+                f"metric is '{self.metric}', but groups by founder use no distance. Leave metric "
+                "out, or set the parameter method to paper."
+            )
+        if self.k is not None:
+            check_k(self.k, len(cohort.samples), "cases")
+        return group_by_founder(cohort, self.k, self.n_jobs)
+
+    def placer(self, cohort: KaryotypeCohort, grouping: Grouping) -> Placer[KaryotypeCohort]:
+        known = NeighbourPlacer.of(cohort, grouping)
+        if not isinstance(grouping, FounderGroups):
+            return known
+        return FounderPlacer(grouping.rules, grouping.groups, known)
+
+    def explain(self, cohort: KaryotypeCohort, grouping: Grouping) -> dict[str, Finding]:
+        if not isinstance(grouping, FounderGroups):
+            return {}
+        return {"founders": describe_founders(cohort, grouping)}
+
+    def describe(self) -> str:
+        number = f" The number of groups was set to {self.k}." if self.k else ""
+        return (
+            "Cases were grouped by their founding lesion, learnt from the cohort's clonal, acquired "
+            "lesions with no list of known ones. In order of precedence, a founder was a recurrent "
+            "rearrangement, a breakpoint with many partners, a ploidy class, an imbalance, or "
+            f"complexity (three or more abnormalities).{number}"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mercator(KaryotypeMethod):
+    """Thresher and PAM on the losses, gains and fusions of 916 bands. `metric` defaults to Jaccard."""
+
+    def fit(self, cohort: KaryotypeCohort) -> ProfileClusters:
+        metric = self.metric or "jaccard"
+        return cluster_profiles(
+            cohort.features, self.k, metric, self.seed, self.n_jobs, cohort.normal
+        )
+
+    def placer(self, cohort: KaryotypeCohort, grouping: Grouping) -> Placer[KaryotypeCohort]:
+        if not isinstance(grouping, ProfileClusters):
+            return super().placer(cohort, grouping)
+        return MedoidPlacer.of(cohort, grouping)
+
+    def explain(self, cohort: KaryotypeCohort, grouping: Grouping) -> dict[str, Finding]:
+        if not isinstance(grouping, ProfileClusters):
+            return {}
+        *filtering, choice = grouping.notes
+        caption = (
+            "The principal components of the kept features, Auer and Gervini's steps, among which "
+            "the paper picks the number of clusters, and what each further medoid gains."
+        )
+        arguments = grouping.dimension, grouping.k, grouping.k_scores
+        figure = Chart("dimension:dimension_plot", caption, grouping.k_scores, arguments)
+        return {"dimension": Finding(headline=choice, details=tuple(filtering), figure=figure)}
+
+    def describe(self) -> str:
+        number = f"set to {self.k}" if self.k else "chosen by what each further medoid gained"
+        return (
+            "Karyotypes were scored as losses, gains and fusions of 916 bands, filtered with "
+            f"Thresher, and clustered by PAM under the {self.metric or 'jaccard'} distance "
+            f"(Abrams et al. 2021). The number of clusters was {number}."
+        )

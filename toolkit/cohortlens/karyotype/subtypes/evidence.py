@@ -1,0 +1,31 @@
+"""Why each founder was taken for one."""
+
+import pandas as pd
+
+from cohortlens.finding import Finding
+from cohortlens.karyotype.cohort import KaryotypeCohort
+from cohortlens.karyotype.subtypes.cases import cases_of
+from cohortlens.karyotype.subtypes.grouping import FounderGroups
+from cohortlens.karyotype.subtypes.marks import mark_cases
+from cohortlens.wording import counted
+
+
+def describe_founders(cohort: KaryotypeCohort, grouping: FounderGroups) -> Finding:
+    """For each group its founder's kind, its `carriers` in the cohort, and in how many it is `alone`."""
+    cases = mark_cases(cases_of(cohort), grouping.rules.junctions)
+    sizes, rows = grouping.labels.value_counts(), {}
+    for label, (mark, _) in grouping.groups.items():
+        counts = [case.abnormalities for case, marks in cases if mark in marks]
+        rows[label] = grouping.name_of(label), mark.kind, sizes[label], len(counts), counts.count(1)
+    columns = ["name", "founded_by", "size", "carriers", "alone"]
+    return Finding(
+        headline=f"The cohort has {counted(len({g.mark for g in grouping.groups.values()}), 'founder')}, "
+        "learnt from its own lesions. Gene names are the usual ones for the bands, and were not tested.",
+        details=(
+            "A case goes to a recurrent rearrangement first, then to a breakpoint with many "
+            "partners, a ploidy class, an imbalance, and last to complexity. So a group can be "
+            "smaller than its founder's number of carriers: in the others it is a passenger.",
+            *grouping.notes,
+        ),
+        table=pd.DataFrame(rows.values(), pd.Index(rows, name="cluster"), columns),
+    )
