@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from cohortlens.expression.quality import sequencing_depth
 from cohortlens.interpret.associations import associations, confounded, enrichment
+from cohortlens.scale import detect_scale
 
 LABELS = pd.Series(["1"] * 20 + ["2"] * 20, [f"s{i}" for i in range(40)])
 
@@ -19,13 +21,77 @@ def test_numbers_and_categories_get_their_own_tests():
     assert table.loc["age", "p"] == pytest.approx(stats.kruskal(ages[:20], ages[20:]).pvalue)
     assert table.loc["sex", ["effect", "p"]].tolist() == [0, 1]
     assert "follow 1 of the 2 columns" in result.describe()
-    assert "Take care" not in result.describe()
+    assert result.strong == ("age",)
 
 
-@pytest.mark.parametrize("column", ["library size", "seqBatch"])
-def test_a_technical_column_brings_a_warning(column):
-    result = associations(LABELS, sample_table(**{column: np.arange(40) * 1000}))
-    assert f"Take care: the clusters follow {column}" in result.describe()
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("site", ["Oslo"] * 18 + ["Bergen"] * 22),
+        ("Seq. Batch", ["a"] * 20 + ["b"] * 20),
+        ("kit", [1] * 20 + [2] * 20),
+        ("batch1", [1, 4] * 10 + [2, 3] * 10),
+        ("sequencing_date", pd.date_range("2021-03-01", periods=40)),
+        ("sequencing_date", pd.date_range("2021-03-01", periods=40).strftime("%d/%m/%Y")),
+        ("scanned", [f"2021-03-0{day} 10:{n:02}" for n, day in enumerate("14" * 10 + "23" * 10)]),
+    ],
+)
+def test_a_close_link_is_warned_of_whatever_the_column_is_called(column, cells):
+    table = sample_table(**{column: cells}, lane=["1", "2"] * 20, group=LABELS)
+    result = associations(LABELS, table, group="group")
+    assert result.strong == (column,)
+    assert f"closely follow {column}:" in result.warning
+    assert result.caveats == (result.warning,)
+
+
+def test_a_faint_link_is_reported_without_a_warning():
+    labels = pd.Series(["1"] * 500 + ["2"] * 500)
+    result = associations(labels, pd.DataFrame({"batch": ["a"] * 300 + ["b"] * 500 + ["a"] * 200}))
+    assert "batch (0.20)" in result.headline
+    assert not result.warning
+
+
+def test_one_cluster_of_many_from_a_site_of_its_own_is_caught():
+    labels = pd.Series(np.repeat(range(10), 20))
+    site = np.where(labels == 3, 9, np.random.default_rng(0).integers(9, size=200))
+    result = associations(labels, pd.DataFrame({"site": site}).map("site {}".format))
+    assert result.table["effect"][0] < 0.5
+    assert result.strong == ("site",)
+
+
+def test_patients_are_no_confounder_and_count_once_in_each_cluster():
+    table = sample_table(donor=np.arange(40) // 4, ward=["a"] * 20 + ["b"] * 20)
+    result = associations(LABELS, table)
+    assert result.strong == ("ward",)
+    assert result.table["samples"].tolist() == [10, 0]
+    parted = sample_table(patient=[*range(20)] * 2, kit=["a"] * 20 + ["b"] * 20)
+    assert associations(LABELS, parted).strong == ("kit",)
+
+
+def test_follow_up_is_never_tested():
+    names = ["os_days", "OS_STATUS", "PFS.time", "days_to_death", "vital_status", "lastFollowUp"]
+    table = sample_table(**dict.fromkeys([*names, "mine", "dose"], range(40)))
+    result = associations(LABELS, table, skip=["mine"])
+    assert result.table.dropna(subset="p")["column"].tolist() == ["dose"]
+
+
+@pytest.mark.parametrize(("ratio", "warned"), [(1.5, False), (8, True)])
+def test_depth_is_warned_of_only_if_it_differs_enough(ratio, warned):
+    depth = (np.arange(40) + 1e6) * LABELS.map({"1": 1, "2": ratio})
+    result = associations(LABELS, sample_table(), depth=depth)
+    assert result.table["q"][0] < 1e-6
+    assert ("follow library size: one was sequenced 8.0 times" in result.warning) == warned
+    assert bool(result.strong) == warned
+
+
+@pytest.mark.parametrize("name", ["nakayama_sarcoma", "chiaretti_all", "rms_vs_muscle"])
+def test_real_biology_is_not_put_down_to_depth(data, name):
+    folder = data / "expression/cohorts" / name
+    raw = pd.read_csv(folder / "expression.tsv.gz", sep="\t", index_col=0)
+    groups = pd.read_csv(folder / "samples.tsv", sep="\t", index_col=0)["group"]
+    depth = sequencing_depth(raw, detect_scale(raw))
+    assert (depth is not None) == (name == "rms_vs_muscle")
+    assert not associations(groups, groups.to_frame(), group="group", depth=depth).warning
 
 
 def test_a_thin_table_gets_an_exact_p_value():
@@ -43,7 +109,8 @@ def test_identifiers_are_skipped_and_no_cell_is_repeated():
     )
     result = associations(LABELS, table)
     assert result.table.dropna(subset="p")["column"].tolist() == ["ward"]
-    assert "identifiers or free text): name, patient_id and comment" in result.describe()
+    assert "identifiers or free text): name and comment" in result.describe()
+    assert "names the patient): patient_id" in result.describe()
     published = result.table.to_csv() + result.describe()
     assert "Secret" not in published
     assert "9870" not in published

@@ -1,10 +1,29 @@
+from io import BytesIO
+
 import numpy as np
 import pandas as pd
 import pytest
-from lifelines import KaplanMeierFitter
+from lifelines import CoxPHFitter, KaplanMeierFitter
 from lifelines.statistics import logrank_test, multivariate_logrank_test
+from lifelines.utils import concordance_index
+from matplotlib.text import Text
 
-from cohortlens.interpret.survival import describe_outcome, find_outcome, survival_by_cluster
+from cohortlens.interpret.survival import (
+    compare_concordance,
+    survival_by_cluster,
+    survival_by_endpoint,
+)
+from cohortlens.interpret.survival.concordance import concordance
+
+
+def clinical(outcome, **columns):
+    return pd.DataFrame({"os_days": outcome["time"], "os_status": outcome["event"], **columns})
+
+
+def drawn_text(finding):
+    figure = finding.figure.draw()
+    figure.savefig(BytesIO(), dpi=30)
+    return {text.get_text() for text in figure.findobj(Text)}
 
 
 def cohort(seed, hazards=(1, 1, 3, 0.5), n=120):
@@ -37,8 +56,8 @@ def test_every_statistic_matches_lifelines(seed):
 
 
 def test_the_verdict_follows_the_data():
-    verdict = survival_by_cluster(*cohort(0)).describe({"3": "−7"})
-    assert "The worst clear outcome is in cluster 3 (−7)" in verdict
+    verdict = survival_by_cluster(*cohort(0), names={"3": "−7"}).headline
+    assert "worst in cluster 3 (−7; median" in verdict
     assert "no clear difference" in survival_by_cluster(*cohort(0, (1, 1))).describe()
 
 
@@ -46,9 +65,9 @@ def test_cases_that_are_left_out_are_counted():
     outcome, labels = cohort(0)
     labels[0] = "outlier"
     result = survival_by_cluster(outcome.iloc[:-3], labels)
-    assert result.table["cases"].sum() == 116
-    assert "3 cases without survival data" in result.describe()
-    assert "1 case in groups of fewer than 5" in result.describe()
+    assert "116 patients" in result.headline
+    assert result.table.iloc[-1][["cluster", "cases"]].tolist() == ["outlier", 1]
+    assert "3 patients without survival data and 1 patient in groups with" in result.describe()
 
 
 def test_degenerate_cohorts_are_not_tested():
@@ -64,66 +83,91 @@ def test_degenerate_cohorts_are_not_tested():
         assert "could not be tested" in result.describe()
 
 
-@pytest.mark.parametrize(
-    ("time", "status", "dead", "alive", "unit"),
-    [
-        ("os_days", "os_status", "1", "0", "days"),
-        ("os_years", "os_status", "1.0", "0.0", "years"),
-        ("OS_MONTHS", "OS_STATUS", "1:DECEASED", "0:LIVING", "months"),
-        ("Overall Survival (Months)", "Overall Survival Status", "DECEASED", "LIVING", "months"),
-        ("OS.time", "OS", 1, 0, ""),
-        ("survival_months", "vital_status", "Dead", "Alive", "months"),
-    ],
-)
-def test_survival_columns_are_found(time, status, dead, alive, unit):
-    table = pd.DataFrame(
-        {
-            time: ["3.5", "7", "[Not Available]", "2", "-1"],
-            status: [dead, alive, dead, None, alive],
-        }
+@pytest.mark.parametrize("seed", range(2))
+def test_adjusted_hazard_ratios_and_bands_match_lifelines(seed):
+    outcome, labels = cohort(seed)
+    rng = np.random.default_rng(seed)
+    table = clinical(outcome, age=rng.uniform(30, 80, 120), stage=rng.choice(list("abc"), 120))
+    table.loc[:2, "age"] = np.nan
+    result = survival_by_endpoint(table, labels, adjust=["age", "stage"])["overall survival"]
+    assert result.reference == labels.value_counts().idxmax()
+    assert "leave out 3 patients with no value for age" in result.caveats[0]
+
+    design = pd.get_dummies(labels).drop(columns=result.reference)
+    design = design.join([outcome, table["age"], pd.get_dummies(table["stage"], drop_first=True)])
+    theirs = CoxPHFitter().fit(design.dropna(), "time", "event").summary
+    ours = result.table.set_index("cluster").drop(result.reference)
+    columns = ["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%", "p"]
+    assert np.allclose(
+        ours[["hazard_ratio", "lower", "upper", "cox_p"]], theirs.loc[ours.index, columns], 1e-3
     )
-    outcome = find_outcome(table)
-    assert outcome.to_dict("list") == {"time": [3.5, 7], "event": [True, False]}
-    assert outcome.attrs["unit"] == unit
+    assert result.table["hazard_ratio"].is_monotonic_decreasing
+
+    own = outcome[labels == "1"]
+    fitted = KaplanMeierFitter().fit(own["time"], own["event"])
+    curve = result.curves.query("cluster == '1'")[1:].dropna().set_index("time")
+    assert np.allclose(curve[["lower", "upper"]], fitted.confidence_interval_.loc[curve.index])
+    counts = ["at_risk", "censored"]
+    assert np.array_equal(curve[counts], fitted.event_table.loc[curve.index, counts])
 
 
-@pytest.mark.parametrize(
-    ("column", "cells"),
-    [
-        ("os_status", ["1", "2"]),
-        ("os_status", ["1", "1"]),
-        ("os_status", ["yes", "no"]),
-        ("os_status", ["dead", "relapsed"]),
-        ("vital_status", ["0", "1"]),
-    ],
-)
-def test_an_ambiguous_status_is_never_guessed(column, cells):
-    table = pd.DataFrame({"os_months": ["1", "2"], column: cells})
-    assert find_outcome(table) is None
-    assert f"{column} does not say plainly who died" in describe_outcome(table)
+def test_a_difference_that_age_explains_is_called_that_by_default():
+    rng = np.random.default_rng(1)
+    labels = pd.Series(["1", "2"] * 100)
+    age = rng.normal(50, 10, 200) + 15 * (labels == "2")
+    outcome = pd.DataFrame({"time": rng.exponential(np.exp(-age / 12)), "event": True})
+    table = clinical(outcome, **{"Diagnosis Age": age}).assign(os_status="dead")
+    (adjusted,) = survival_by_endpoint(table, labels).values()
+    (plain,) = survival_by_endpoint(table, labels, adjust=[]).values()
+    assert "Allowing for Diagnosis Age, the difference is not clear" in adjusted.caveats[0]
+    assert plain.caveats == ("This makes no allowance for age, disease or treatment.",)
 
 
-def test_times_for_the_dead_alone_are_refused():
-    table = pd.DataFrame({"os_days": ["5", "9", None, None], "os_status": list("1100")})
-    assert find_outcome(table) is None
-    assert "most of the living have no time" in describe_outcome(table)
+def test_a_patient_dies_once():
+    patients = pd.Series({f"P{n}-{kind}": f"P{n}" for n in range(10) for kind in ("11A", "01A")})
+    number = patients.str[1:].astype(int)
+    outcome = pd.DataFrame({"time": number + 1, "event": number < 8})
+    labels = (number % 2).astype(str).mask(patients.index.str.endswith("11A"), "tissue")
+    for rows in outcome, outcome[::2]:
+        result = survival_by_cluster(rows, labels, patients=patients)
+        assert "10 patients, 8 deaths" in result.headline
+        assert set(result.table["cluster"]) == {"0", "1"}
 
 
-def test_other_endpoints_are_not_taken_for_overall_survival():
-    assert find_outcome(pd.DataFrame({"DFS_MONTHS": ["1", "2"], "OS_STATUS": ["0", "1"]})) is None
+def test_groups_without_a_finite_ratio_get_no_interval_and_keep_their_place():
+    outcome, labels = cohort(0, (1, 1))
+    outcome["time"] += 1
+    outcome.loc[:5, "event"], labels[:6] = False, "cured"
+    outcome.loc[6:11], labels[6:12] = (0.5, True), "swift"
+    result = survival_by_cluster(outcome, labels, adjust=labels.to_frame("arm"))
+    table = result.table.set_index("cluster")
+    assert table.index[[0, -1]].tolist() == ["swift", "cured"]
+    assert table.loc[["swift", "cured"], "upper"].isna().all()
+    assert "No allowance could be made for arm" in result.describe()
+    assert {"no events", "not estimable"} <= drawn_text(result)
 
 
-@pytest.mark.parametrize(
-    "path",
-    [
-        *(f"karyotypes/{name}.tsv" for name in ("amlsg", "beataml", "mds_iwg", "target_all")),
-        "karyotypes/tcga_laml.tsv",
-        "karyotypes/native/data_clinical_patient.txt",
-        "expression/cohorts/tcga_gbm/samples.tsv",
-    ],
-)
-def test_real_tables_are_recognised(data, path):
-    table = pd.read_csv(data / path, sep="\t", dtype=str, skiprows=4 * ("native" in path))
-    outcome = find_outcome(table)
-    assert len(outcome) > 0.8 * len(table)
-    assert 0.1 < outcome["event"].mean() < 0.9
+def test_of_many_groups_all_have_a_ratio_and_the_worst_has_a_curve():
+    outcome, labels = cohort(0, [1] * 27 + [8], 900)
+    result = survival_by_cluster(outcome, labels, names={"28": "$x^$"})
+    text = drawn_text(result)
+    assert sum("(n = " in each for each in text) == 28
+    assert {r"28: \$x^\$", "Number at risk"} <= text
+
+
+def test_concordance_matches_lifelines_and_gives_many_groups_no_advantage():
+    outcome, labels = cohort(0, n=400)
+    time, event, risk = outcome["time"], outcome["event"], labels.astype(float)
+    ours = concordance(time.to_numpy(), event.to_numpy(), risk.to_numpy())
+    assert ours == pytest.approx(concordance_index(time, -risk, event))
+
+    noise = pd.DataFrame(np.random.default_rng(1).integers(80, size=(400, 8)))
+    scores = compare_concordance(outcome, dict(noise.add_prefix("noise").items())).table
+    assert scores["concordance"].mean() == pytest.approx(0.5, abs=0.025)
+
+    result = compare_concordance(outcome, {"truth": labels, "noise": noise[0], "copy": labels})
+    best = concordance_index(time, -labels.map({"1": 1, "2": 1, "3": 3, "4": 0.5}), event)
+    assert result.table.loc["truth", "concordance"] == pytest.approx(best, abs=0.02)
+    assert "better than noise, and not clearly unlike copy" in result.headline
+    assert "truth (4 groups)" in drawn_text(result)
+    assert compare_concordance(outcome[:12], {"truth": labels}).untested

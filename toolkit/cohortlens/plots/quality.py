@@ -13,7 +13,6 @@ TITLES = {
     "spread": "Spread of the log values",
     "detected_genes": "Detected genes",
 }
-MOST_NAMED = 4
 
 
 def quality_plot(table: pd.DataFrame) -> Figure:
@@ -28,14 +27,6 @@ def quality_plot(table: pd.DataFrame) -> Figure:
     for panel, column in zip(panels, columns, strict=True):
         panel.scatter(table["x"], table[column], size, colors[table["cluster"]], linewidths=0)
         panel.scatter(flagged["x"], flagged[column], 3 * size, "none", edgecolors="0.1", lw=0.7)
-        for sample, row in flagged.iterrows() if len(flagged) <= MOST_NAMED else ():
-            side = -1 if row["x"] > (len(colors) - 1) / 2 else 1
-            style = {
-                "textcoords": "offset points",
-                "ha": "left" if side > 0 else "right",
-                "size": 7,
-            }
-            panel.annotate(literal(sample, 20), (row["x"], row[column]), (6 * side, -2), **style)
         names = [literal(label, 12) for label in colors.index]
         crowded = len(names) * max(map(len, names)) > 45
         panel.set_xticks(range(len(names)), names, rotation=90 * crowded)

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
 from cohortlens.interpret.survival import Survival
 from cohortlens.label_order import IN_NO_GROUP
@@ -73,10 +74,12 @@ def _telling(table: pd.DataFrame, reference: str) -> pd.Index:
 def _curves(axes: Axes, at_risk: Axes, survival: Survival, shown: pd.DataFrame) -> None:
     by_label = dict(list(survival.curves.groupby("cluster")))
     end = max(by_label[label]["time"].max() for label in shown.index) or 1
-    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, end)
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end)
     ticks = ticks[ticks <= end]
     # Best on top, as the curves lie.
     rows = shown.iloc[::-1]
+    inches = axes.figure.dpi_scale_trans + ScaledTranslation(0, 0, at_risk.transAxes)
+    margin = blended_transform_factory(inches, at_risk.transData)
     repeats = rows.groupby("color").cumcount()
     for row, (label, color) in enumerate(rows["color"].items()):
         curve, dashes = by_label[label], ("-", "--", ":")[repeats[label] % 3]
@@ -89,8 +92,8 @@ def _curves(axes: Axes, at_risk: Axes, survival: Survival, shown: pd.DataFrame) 
         counts = np.append(curve["at_risk"], 0)[np.searchsorted(curve["time"], ticks)]
         for tick, count in zip(ticks, counts, strict=True):
             at_risk.text(tick, row, f"{count:,}", ha="center", va="center", size=SMALL)
-        key = {"transform": at_risk.get_yaxis_transform(), "clip_on": False, "color": color}
-        at_risk.plot([-0.15, -0.07], [row, row], dashes, linewidth=2, **key)
+        key = {"transform": margin, "clip_on": False, "color": color, "in_layout": False}
+        at_risk.plot([-0.42, -0.2], [row, row], dashes, linewidth=1.6, **key)
     axes.set(xlim=(0, 1.02 * end), ylim=(0, 1.02), xticks=ticks)
     axes.set_title(
         f"{survival.endpoint.capitalize()}\nlog-rank {probability(survival.p_value)}", size=9.5
@@ -123,7 +126,7 @@ def _forest(axes: Axes, survival: Survival, table: pd.DataFrame, shown: pd.Index
         axes.text(1.03, row, text, transform=place, va="center", size=SMALL)
     adjusted = literal(f"adjusted for {in_words(list(survival.adjusted_for), 3)}", 34)
     axes.set_title(f"Hazard ratio\n{adjusted if survival.adjusted_for else 'unadjusted'}", size=9.5)
-    axes.set_xlabel("← better      worse →", size=8.5)
+    axes.set_xlabel("higher is worse", size=8.5)
     locator = LogLocator(10 if high / low > 70 else 4 if high / low > 12 else 2)
     axes.xaxis.set(major_locator=locator, minor_locator=NullLocator())
     axes.xaxis.set_major_formatter("{x:g}")

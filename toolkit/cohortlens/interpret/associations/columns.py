@@ -1,6 +1,6 @@
 """The clusters against every column of the sample table. A column's name earns it no warning."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,8 +33,9 @@ LIBRARY_SIZE = "library size"
 STRONG = 0.5
 # So close a link is named even where too few samples or too many columns keep q above the level.
 NEARLY_PERFECT = 0.9
-# Normalisation absorbs a smaller ratio between the clusters' median depths.
-DEPTH_RATIO = 2
+# Normalisation absorbs a smaller ratio between the clusters' median depths: thinning half of a
+# cohort without groups up to tenfold made no subtypes, and real tumour and muscle differ twofold.
+DEPTH_RATIO = 3
 # How far a group's mix of sources may overlap that of the rest and still count as its own.
 LARGEST_OVERLAP = 0.1
 IDENTIFIER_WORDS = {"id", "identifier", "barcode", "uuid", "mrn", "accession", "patient", "case"}
@@ -81,10 +82,15 @@ def associations(
     set_aside = len(labels) - len(clusters)
     patients = find_patients(table)[0] if patients is None else patients
     clusters = _once_each(clusters, patients)
-    follow_up = outcome_columns(table)
+    excused: dict[Hashable, str] = dict.fromkeys(
+        outcome_columns(table), "follow-up is left to the survival analysis"
+    )
+    for name, cells in table.items():
+        if filled(cells).eq(patients.astype(str)).sum() > len(filled(cells)) / 2:
+            excused[name] = "it names the patient"
     links = {
-        str(name): Link(note="follow-up is left to the survival analysis")
-        if name in follow_up
+        str(name): Link(note=excused[name])
+        if name in excused
         else _link(name, *paired(clusters, filled(cells)), seed)
         for name, cells in table.items()
         if name not in skip
@@ -105,8 +111,9 @@ def associations(
     columns = [name for name in others if depth is None or name != LIBRARY_SIZE]
     by_depth = columns != others and depth_ratio >= DEPTH_RATIO
     warning = paragraph(
-        f"The clusters closely follow {in_words(columns, 4)}: if that reflects how the samples "
-        "were collected or processed, so may the clusters."
+        f"The clusters closely follow {in_words(columns, 8)}: if "
+        f"{'that' if len(columns) == 1 else 'any of these'} reflects how the samples were "
+        "collected or processed, so may the clusters."
         if columns
         else "",
         f"The clusters follow {LIBRARY_SIZE}: one was sequenced {depth_ratio:.1f} times as deeply "

@@ -17,8 +17,8 @@ RATIO_COLUMNS = ["hazard_ratio", "lower", "upper", "cox_p"]
 _AGE = re.compile(
     r"(?:diagnosis |patient )?age(?: at .*(?:diagnosis|dx|index))?(?: in)?(?: y\w*| days)?"
 )
-# Age is adjusted for unasked only if that costs few patients.
-LEAST_SHARE_WITH_AGE = 0.8
+# Age is adjusted for unasked only if that keeps most patients.
+LEAST_SHARE_WITH_AGE = 0.5
 MOST_LEVELS = 30
 # A standard error this large on the log scale means that the likelihood has no maximum.
 DIVERGED = 20
