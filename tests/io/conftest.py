@@ -62,7 +62,7 @@ def mitelman_zip():
         ],
         "CYTOGEN": [
             "RefNo|CaseNo|Sex|Age|SpecObs|Morph|Topo",
-            '1|1|M|7|"an unclosed remark|1801|',
+            '1|1|M|7|"an unclosed remark on Sézary|1801|',
             "1|2a|M|70||1101|",
             "2|1|F|||3001|0204",
         ],
@@ -73,10 +73,12 @@ def mitelman_zip():
             "3001|MORPH|J|Adenolymphoma",
             "0204|TOP|J|Salivary gland",
             "1801|TOP|J|Another site",
+            "0000|TOP|J|Not a blank code's site",
         ],
     }
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, lines in tables.items():
-            archive.writestr(f"db/{name}.TXT.DATA", "\r\n".join(lines).replace("|", "\t"))
+            text = "\r\n".join(lines).replace("|", "\t")
+            archive.writestr(f"db/{name}.TXT.DATA", text.encode("latin-1"))
     return packed.getvalue()

@@ -51,6 +51,13 @@ SAME_TABLE = {
     "Firehose": "Hybridization REF\ta\tb\ngene_id\tn\tn\nTP53\t1200.5\t3\nMYC\t0.25\t70\n",
     "footnote": "gene,a,b\nTP53,1200.5,3\nMYC,0.25,70\nSource: our lab\n",
     "Xena's corner": "sample\ta\tb\nTP53\t1200.5\t3\nMYC\t0.25\t70\n",
+    "long": "sample,gene,value\na,TP53,1200.5\na,MYC,0.25\nb,MYC,70\nb,TP53,3\n",
+    "melted": "gene,variable,value\nTP53,a,1200.5\nMYC,a,0.25\nTP53,b,3\nMYC,b,70\n",
+    "long, unknown names": "Var1,Var2,x\na,TP53,1200.5\na,MYC,0.25\nb,TP53,3\nb,MYC,70\n",
+    "long, two measures": "gene_id,symbol,sample,tpm,count\n1,TP53,a,1,1200.5\n2,MYC,a,1,0.25\n"
+    "1,TP53,b,1,3\n2,MYC,b,1,70\n",
+    "GTEx's GCT": "#1.2\n2\t2\nName\tDescription\ta\tb\nENSG00000141510.1\tTP53\t1200.5\t3\n"
+    "ENSG00000136997.1\tMYC\t0.25\t70\n",
     "GCT 1.3": "#1.3\n2\t2\t1\t1\nid\tentrez\ta\tb\ndose\tna\t1\t2\n"
     "TP53\t7157\t1200.5\t3\nMYC\t4609\t0.25\t70\n",
 }
@@ -128,7 +135,6 @@ def test_three_decimals_throughout_are_decimals(write):
         ("gene,a,b\nTP53,1,2\nMYC,1,-Inf\n", "in column 'b', the value is infinite"),
         ("gene;a;b\nTP53;1.5;2\nMYC;1,5;3\n", "'1,5' does not fit the decimal mark '.'"),
         ("gene,a\nTP53,1,5\nMYC,2,5\n", "line 2: there are 2 columns, but this row has 3"),
-        ("gene,sample,count\nTP53,a,1\nTP53,b,2\n", "Pivot it"),
         ("gene,a,a\nTP53,1,2\n", "more than one sample called a"),
         ("gene,a,,c\nTP53,1,2,3\n", "column 3 has values but no name"),
         ("TP53,1,2\nMYC,3,4\n", "line 1: expected the names of the samples"),
@@ -148,26 +154,33 @@ def test_faults_are_named_with_their_place(write, refusal, text, cause):
     path = write(text)
     message = refusal(read_expression, path)
     assert cause in message
-    assert str(path) in message
+    assert message.startswith(path.name)
 
 
-def test_a_gene_with_a_gap_is_left_out_and_named(write):
-    path = write("gene,a,b,c\nTP53,1,2,\nMYC,NA,4,\nEGFR,5,6,NaN\n")
-    assert cells(path) == {"TP53": {"a": 1, "b": 2}, "EGFR": {"a": 5, "b": 6}}
-    assert "missing value: 1 (MYC)" in notes(path)
-    assert "no values: 1 (c)" in notes(path)
+def test_gaps_and_negative_values_pass_and_the_samples_with_gaps_are_named(write):
+    path = write("gene,a,b,c\nTP53,-1.5,2,\nMYC,NA,4,\nEGFR,5,6,NaN\nKRAS,,n/a,\n")
+    assert read_expression(path).fillna(99).T.to_dict("list") == {
+        "TP53": [-1.5, 2],
+        "MYC": [99, 4],
+        "EGFR": [5, 6],
+    }
+    assert "Missing values: 1. Most are in a (1)" in notes(path)
+    assert "no values: 1 (c)" in notes(path) and "no values: 1 (KRAS)" in notes(path)
 
 
-def test_long_rows_of_counts_with_gaps_and_huge_values(write):
-    rows = [["gene", *(f"s{n}" for n in range(60))], ["A", *range(60)], ["B", "", *range(59)]]
-    rows += [["C", *range(59), ""], ["D", 10**20, *range(59)]]
-    table = read_expression(write("\n".join(",".join(map(str, row)) for row in rows)))
-    assert table.T.to_dict("list") == {"A": list(range(60)), "D": [1e20, *range(59)]}
+def test_a_long_table_may_number_its_samples_and_lack_a_pair(write):
+    table = read_expression(write("gene,sample,count\nTP53,1,5\nTP53,2,6\nMYC,2,7\n"))
+    assert table.fillna(-1).to_dict("index") == {"TP53": {"1": 5, "2": 6}, "MYC": {"1": -1, "2": 7}}
 
 
-def test_one_poor_sample_may_not_take_most_genes_with_it(write, refusal):
-    path = write("gene,a,b\nTP53,1,2\nMYC,3,\nEGFR,5,\n")
-    assert "Most gaps are in b (2)" in refusal(read_expression, path)
+def test_a_column_that_describes_the_genes_makes_no_long_table(write):
+    assert cells(write("gene,kind,a\nTP53,x,1\nMYC,y,2\n")) == {"TP53": {"a": 1}, "MYC": {"a": 2}}
+
+
+@pytest.mark.parametrize("date", ["1-Mar", "44256"])
+def test_two_genes_with_one_date_stay_two(write, date):
+    table = read_expression(write(f"gene,a,b\n{date},1,2\nA,1,1\nB,1,1\nC,1,1\n{date},3,4\n"))
+    assert table["a"].to_dict() == {date: 1, "A": 1, "B": 1, "C": 1, f"{date} (2)": 3}
 
 
 @pytest.mark.parametrize(
@@ -194,6 +207,20 @@ def test_xena_logs_become_counts(write, decimals):
     path = write("\n".join(map("\t".join, [["Ensembl_ID", "a", "b"], *rows])), "x.tsv.gz")
     assert read_expression(path).to_numpy().tolist() == [[0, 2], [12.5, 100], [5, 900]]
     assert "log2(count + 1)" in notes(path)
+
+
+@pytest.mark.parametrize("aliquots", [3, 4, 5])
+def test_xenas_means_of_several_aliquots_become_counts(write, aliquots):
+    counts = np.array([[0, 4], [12, 31], [5, 907], [200, 1]]) / [1, aliquots]
+    logs = pd.DataFrame(np.log2(counts + 1), list("ABCD"), ["a", "b"]).to_csv(float_format="%.4f")
+    assert read_expression(write(logs)).to_numpy() == pytest.approx(counts)
+
+
+def test_htseq_with_an_additional_attribute(write, tmp_path):
+    for name, count in {"a": 1, "b": 2}.items():
+        text = f"ENSG00000141510\tTP53\t{count}\nENSG00000000002\t\t7\n__no_feature\t\t9\n"
+        write(text, f"{name}.counts")
+    assert cells(tmp_path) == {"TP53": {"a": 1, "b": 2}, "ENSG00000000002": {"a": 7, "b": 7}}
 
 
 def star_file(*counts):
@@ -225,10 +252,22 @@ def test_sample_files_are_matched_by_gene_and_must_list_the_same(write, tmp_path
     assert "MYC are in only one" in refusal(read_expression, tmp_path)
 
 
-def test_stars_own_files_give_their_unstranded_counts(write, tmp_path):
-    write("N_unmapped\t9\t9\t9\nTP53\t5\t1\t4\n", "a_ReadsPerGene.out.tab")
+@pytest.mark.parametrize(
+    ("a", "b", "counts", "note"),
+    [
+        ("50 26 25", "60 30 31", [50, 60], "STAR's unstranded"),
+        ("50 2 51", "60 1 62", [51, 62], "STAR's reverse-stranded"),
+        ("50 49 3", "60 58 2", [49, 58], "STAR's forward-stranded"),
+        ("50 2 51", "60 30 31", [50, 60], "differ in strandedness"),
+    ],
+)
+def test_stars_counts_are_those_of_the_librarys_strand(write, tmp_path, a, b, counts, note):
+    for name, row in {"a": a, "b": b}.items():
+        text = f"N_unmapped 900 900 900\nTP53 {row}\n"
+        write(text.replace(" ", "\t"), f"{name}_ReadsPerGene.out.tab")
     write("chr1\t1\t2\t0\n", "a_SJ.out.tab")
-    assert cells(tmp_path) == {"TP53": {"a": 5}}
+    assert cells(tmp_path) == {"TP53": dict(zip("ab", counts, strict=True))}
+    assert note in notes(tmp_path)
 
 
 def test_salmon_gives_whole_counts_and_prefers_genes(write, tmp_path):
@@ -265,18 +304,6 @@ def test_cohorts_are_joined_on_shared_genes_whatever_their_versions(write):
 def test_cohorts_that_do_not_belong_together_are_refused(write, refusal, other, cause):
     first = write("gene,a,b\nTP53,120.5,3.1\nMYC,0.25,70.2\n", "x.csv")
     assert cause in refusal(read_expression, [first, write(other, "y.csv")])
-
-
-@pytest.mark.parametrize("sparse", [False, True])
-def test_anndata(tmp_path, sparse):
-    import anndata
-    from scipy.sparse import csr_matrix
-
-    table = pd.DataFrame(EXPECTED)
-    stored = anndata.AnnData(table)
-    stored.X = csr_matrix(stored.X) if sparse else stored.X
-    stored.write_h5ad(tmp_path / "x.h5ad")
-    assert cells(tmp_path / "x.h5ad") == EXPECTED
 
 
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])

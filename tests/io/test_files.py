@@ -1,11 +1,14 @@
 import csv
 import gzip
+import random
 import subprocess
 import sys
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 
 from cohortlens import io
 from cohortlens.io import limits
@@ -17,7 +20,9 @@ READERS = [io.read_expression, io.read_network, io.read_samples, io.read_karyoty
 def test_a_missing_file_points_to_the_nearest(read, write, refusal):
     path = write("x", "counts.tsv")
     wrong = path.with_name("count.tsv")
-    assert refusal(read, wrong) == f"There is no file '{wrong}'. Did you mean '{path}'?"
+    message = refusal(read, wrong)
+    assert "There is no file 'count.tsv'" in message and "Did you mean 'counts.tsv'?" in message
+    assert str(path.parent) not in message
 
 
 @pytest.mark.parametrize("read", READERS)
@@ -26,9 +31,8 @@ def test_a_missing_file_points_to_the_nearest(read, write, refusal):
     [
         (b"", "is empty"),
         (b" \n,,\n", "is empty"),
-        ("gene,caf\xe9\n".encode("cp1252"), "save it as 'CSV UTF-8'"),
-        ("gene,a\n".encode("utf-16"), "is not UTF-8"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", ".xlsx workbook"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "cannot be opened as a workbook"),
         (gzip.compress(b"gene,a\n" * 99)[:-9], "damaged or cut short"),
         (b"PK\x03\x04 cut", "damaged or cut short"),
         (b"<!DOCTYPE html>\n<p>Sign in</p>", "a web page"),
@@ -38,8 +42,59 @@ def test_a_missing_file_points_to_the_nearest(read, write, refusal):
 def test_files_that_hold_no_table(read, content, cause, write, refusal):
     path = write(content)
     message = refusal(read, path)
-    assert message.startswith(str(path))
+    assert message.startswith(path.name)
     assert cause in message
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("label", ["café", "5 µg", "São João", "ÉÈÀ ÇÃO", "45,XY,–7", "†‡ “x” €"])
+def test_short_files_in_excels_encodings(write, encoding, label):
+    path = write(f"sample\tgroup\r\na\t{label}\r\n".encode(encoding))
+    assert io.read_samples(path)["group"].to_dict() == {"a": label}
+
+
+def test_no_mixture_of_letters_is_taken_for_another_encoding(write):
+    rng = random.Random(0)
+    latin = "abX4" * 9 + "éüößÉÀÇµ°±×ñãø"
+    for encoding, letters in {
+        "latin-1": latin,
+        "cp1252": latin + "–“†€Š",
+        "utf-8": latin + "−α中ж",
+    }.items():
+        for _ in range(60):
+            name = "".join(rng.choices(letters, k=rng.randint(1, 20)))
+            assert io.read_samples(write(f"sample,x\n{name},1".encode(encoding))).index[0] == name
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
+def test_the_only_accent_may_be_far_down(write, encoding):
+    rows = "".join(f"s{n}\t{'x' * 2000}\n" for n in range(600))
+    path = write(f"sample\tnote\n{rows}last\tbénin\n".encode(encoding))
+    assert io.read_samples(path).loc["last", "note"] == "bénin"
+
+
+def test_an_old_workbook(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Counts")
+    for row, cells in enumerate([["gene", "a", 7], ["TP53", 1, 2.5], [7157, 3, 4]], start=2):
+        for column, cell in enumerate(cells, start=1):
+            sheet.write(row, column, cell)
+    book.save(tmp_path / "old.xls")
+    table = io.read_expression(tmp_path / "old.xls#Counts")
+    assert table.to_dict("index") == {"TP53": {"a": 1, "7": 2.5}, "7157": {"a": 3, "7": 4}}
+
+
+@pytest.mark.parametrize("kept", [slice(600), slice(50, None)])
+def test_a_corrupt_workbook_is_called_one(workbook, write, refusal, kept):
+    broken = write(workbook(Sheet=[["gene", "a"]]).read_bytes()[kept], "broken.xlsx")
+    assert "broken.xlsx is damaged" in refusal(io.read_expression, broken)
+
+
+def test_a_stray_cell_in_the_far_corner_does_not_fill_the_memory(workbook, refusal):
+    book = openpyxl.load_workbook(path := workbook(Sheet=[["gene", "a"], ["TP53", 1]]))
+    book.active["XFD1048576"] = "x"
+    book.save(path)
+    assert "stray cells" in refusal(io.read_expression, path)
 
 
 def test_accents_match_however_they_are_composed(write):

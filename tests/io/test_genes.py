@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from cohortlens import Network
-from cohortlens.io import match_genes
+from cohortlens.io import NetworkOverlapError, map_genes, match_genes, read_gene_sets
 
 HGNC = """hgnc_id\tsymbol\tstatus\talias_symbol\tprev_symbol\tentrez_id\tensembl_gene_id
 HGNC:1\tTP53\tApproved\t"p53|LFS1"\t\t7157\tENSG00000141510
@@ -101,7 +101,8 @@ def test_the_brightest_probe_stands_for_its_gene(write):
     ("expression", "network", "cause"),
     [
         (table("ENSG00000141510"), star("TP53"), "has Ensembl ids (ENSG00000141510), and the"),
-        (table("1007_s_at"), star("TP53"), "Give gene_map a table"),
+        (table("1007_s_at"), star("TP53"), "the Affymetrix array's annotation"),
+        (table("ENSMUSG00000059552"), star("TP53"), "has mouse Ensembl ids"),
         (table("TP53"), star("9606.ENSP1", "9606.ENSP2"), "protein.info"),
         (table("TP53").T, star("TP53"), "columns look like genes"),
         (table("TP53"), star("YKR026C"), "same species"),
@@ -111,9 +112,39 @@ def test_no_shared_gene_is_explained(refusal, expression, network, cause):
     message = refusal(match_genes, expression, network)
     assert "share no gene" in message
     assert cause in message
+    assert ("hgnc" in message) == ("ENSG" in expression.index[0])
 
 
-def test_a_chance_match_is_not_enough(refusal):
+def test_a_chance_match_is_not_enough():
     expression = table("HUB", *map(str, range(200)))
     network = star(*(f"G{n}" for n in range(200)))
-    assert "only 1 of their genes" in refusal(match_genes, expression, network)
+    with pytest.raises(NetworkOverlapError, match="only 1 of their genes"):
+        match_genes(expression, network)
+
+
+def test_coverage_is_the_share_of_the_table():
+    assert match_genes(table("A", "B", "C", "D"), star("A", "X", "Y")).coverage == 0.25
+
+
+def test_a_count_of_days_is_a_date_among_symbols_but_not_among_entrez_ids():
+    assert map_genes(table("44440", "TP53", "MYC")).names["44440"] == "SEPT1"
+    assert map_genes(table("44440", "7157", "4609")).names["44440"] == "44440"
+
+
+def test_without_a_network_ids_are_mapped_where_they_can_be():
+    mapped = map_genes(table("1_at", "2_at", "3_at") + 0.5, {"1_at": "TP53", "2_at": "TP53"})
+    assert mapped.expression["a"].to_dict() == {"TP53": 2.5, "3_at": 3.5}
+    assert list(mapped.passed_over) == ["1_at"]
+    assert map_genes(table("1_at")).notes == ()
+    assert "renames none" in map_genes(table("1_at"), {"9_at": "MYC"}).notes[0]
+
+
+def test_gene_sets(write, refusal):
+    gmt = write("P53\thttp://x\tTP53\tMDM2\tTP53\t\nRAS, up\t\tKRAS,1.0\n", "sets.gmt")
+    assert read_gene_sets([gmt, gmt, {"P53": ("ATM",)}]) == {
+        "P53": ["TP53", "MDM2"],
+        "RAS, up": ["KRAS"],
+        "P53 (2)": ["ATM"],
+    }
+    assert "is not GMT" in refusal(read_gene_sets, write("TP53\nMYC\n"))
+    assert "no list of genes" in refusal(read_gene_sets, {"P53": "TP53"})

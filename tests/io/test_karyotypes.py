@@ -68,6 +68,7 @@ def test_every_row_is_kept_under_an_id_of_its_own(write):
     assert table.to_dict("list") == {
         "id": ["007", "007 (3)", "line 4", "007 (2)"],
         "karyotype": ["46,XX", "", "NA", "46,XY"],
+        "id as written": ["007", "007", "line 4", "007 (2)"],
     }
     assert len(table.attrs["notes"]) == 2
 
@@ -126,9 +127,90 @@ def test_mitelmans_dump_joins_clones_in_order_and_names_diseases(tmp_path, mitel
     }
     assert table.loc["1:1:1", "disease"] == "Burkitt lymphoma/leukemia"
     assert table.loc["2:1:1", ["disease", "site"]].tolist() == ["Adenolymphoma", "Salivary gland"]
+    assert list(table["site"].dropna().index) == ["2:1:1"]
     assert len(input_files(path)) == (1 if given.endswith("zip") else 3)
 
 
 def test_an_incomplete_dump_names_what_it_lacks(write, refusal):
     message = refusal(read_karyotypes, write("RefNo\n1\n", "KCLONE.TXT.DATA"))
     assert "lacks CYTOGEN.TXT.DATA and KODER.TXT.DATA" in message
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("result", ["pending", "ausstehend", ""])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["P1", "{}"], ["P2", FIRST], ["P3", SECOND]],
+        [["Smith", "{}", "AML"], ["Jones", FIRST, "CML"], ["Brown", SECOND, "MDS"]],
+        [["{}", "P1"], [FIRST, "P2"], [SECOND, "P3"]],
+        [["P1", "{}", "", "", ""], ["P2", FIRST, "CML", "5", "m"], ["P3", SECOND, "AML", "6", "f"]],
+    ],
+)
+def test_a_first_patient_who_awaits_a_result_is_kept(write, rows, result, separator):
+    quoted = [[f'"{cell.format(result)}"' for cell in row] for row in rows]
+    table = read_karyotypes(write("\n".join(map(separator.join, quoted))))
+    assert list(table["karyotype"]) == [result, FIRST, SECOND]
+
+
+@pytest.mark.parametrize("total", ["Total\t2", "\tTotal: 2", "Grand total\t", "n = 2\t"])
+def test_a_total_is_no_case(write, total):
+    table = read_karyotypes(write(f"id\tkaryotype\nP1\t{FIRST}\nTotal 7\t{SECOND}\n{total}\n"))
+    assert list(table["id"]) == ["P1", "Total 7"]
+    assert "totals: 4" in table.attrs["notes"][0]
+
+
+PERSONAL = {
+    "names": ["Jane Doe", "John Smith", "Ana Ruiz"],
+    "names in capitals": ["DOE, JANE", "SMITH, JOHN", "RUIZ, ANA"],
+    "surnames": ["Doe", "Müller", "O'Neil"],
+    "initials": ["JD", "JS", "AR"],
+    "initials with stops": ["J.D.", "J.S.", "A.M.R."],
+    "ISO dates": ["1961-03-04", "1970-11-23", "1955-01-30"],
+    "dates": ["4/3/61", "23/11/70", "30/1/55"],
+    "dates in words": ["4 Mar 1961", "23-Nov-70", "Jan 30, 1955"],
+    "dates in digits": ["19610304", "19701123", "19550130"],
+    "record numbers": ["00482913", "07731002", "01190457"],
+    "social security numbers": ["078-05-1120", "219-09-9999", "457-55-5462"],
+    "names with numbers": ["Jane Doe 1", "John Smith 2", "Ana Ruiz 3"],
+}
+
+
+def ids_of(write, header, *columns):
+    rows = ["\t".join(row) for row in zip(*columns, [FIRST, SECOND, FIRST], strict=True)]
+    top = [] if header is None else [f"{header}\tKaryotype"]
+    return list(read_karyotypes(write("\n".join([*top, *rows])))["id"])
+
+
+@pytest.mark.parametrize("header", [None, "", "Patient", "ID", "Patient ID", "Wer"])
+@pytest.mark.parametrize("kind", PERSONAL)
+def test_values_that_identify_are_never_taken_for_ids(write, header, kind):
+    assert ids_of(write, header, PERSONAL[kind]) == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize("name", ["Name", "MRN", "DOB", "Initials", "Hospital ID", "NHS number"])
+def test_a_column_named_as_personal_gives_way_to_the_study_id(write, name):
+    codes, study = ["H11", "H12", "H13"], ["S1", "S2", "S3"]
+    assert ids_of(write, name, codes) == ["1", "2", "3"]
+    assert ids_of(write, f"{name}\tPatient ID\tStudy ID", codes, codes, study) == study
+
+
+@pytest.mark.parametrize(
+    ("header", "ids"),
+    [
+        ("PATIENT_ID", ["TCGA-AB-2803", "TCGA-AB-2804", "TCGA-AB-2805"]),
+        ("PDID", ["PD8138a", "PD7631a", "PD10790a"]),
+        ("id", ["1000001", "1000002", "1000007"]),
+        ("id", ["normal", "typo", "AML"]),
+        ("Case", ["Case A", "Case B", "Case C"]),
+        ("Sample name", ["01-002-03", "01-002-04", "02-001-01"]),
+        (None, ["AML-01", "AML-02", "CML-01"]),
+    ],
+)
+def test_a_studys_codes_are_taken(write, header, ids):
+    assert ids_of(write, header, ids) == ids
+
+
+def test_id_column_takes_any_column(write):
+    table = read_karyotypes(write(f"Name\tKaryotype\nJane Doe\t{FIRST}\n"), id_column="name")
+    assert list(table["id"]) == ["Jane Doe"]

@@ -9,18 +9,22 @@ import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from math import log2
+from pathlib import Path
 
 import pytest
 from small_cohorts import cohortlens
 
 from cohortlens import io as reading
 from cohortlens.io import fetch, limits, public_karyotypes, public_sarcoma
+from cohortlens.io.public import download
 from cohortlens.studies import KaryotypeArticle, KaryotypeStudy, SarcomaArticle, SarcomaStudy
 
 HGNC = "hgnc_complete_set.txt"
 HPRD = "HPRD_FLAT_FILES_041310.tar.gz"
 MEMBER = "BINARY_PROTEIN_PROTEIN_INTERACTIONS.txt"
 INTERACTIONS = b"TP53\t00001\tNP_1.1\tMLL\t00002\tNP_2.1\tin vivo\t1\n"
+ADULTS = ["TCGA-DX-A1KU-01A", "TCGA-FX-A2QS-01A", "TCGA-FX-A2QS-11A"]
+CHILDREN = ["TARGET-40-PASUUH-01A", "TARGET-40-0A4HLD-01A"]
 IDS = ["ENSG00000141510.18", "ENSG00000118058.24"]
 
 
@@ -43,6 +47,12 @@ def xena(samples, counts):
     return gzip.compress("\n".join(map("\t".join, [["Ensembl_ID", *samples], *rows])).encode())
 
 
+def clinical(samples, diagnosis):
+    header = "sample\tid\tsubmitter_id\tprimary_diagnosis.diagnoses\tsample_type.samples"
+    rows = [f"{s}\tu{n}\t{s[:-4]}\t{diagnosis}\tPrimary Tumor" for n, s in enumerate(samples)]
+    return gzip.compress("\n".join([header, *rows]).encode())
+
+
 def published_files():
     biogrid = io.BytesIO()
     with zipfile.ZipFile(biogrid, "w") as archive:
@@ -54,8 +64,11 @@ def published_files():
         )
     probemap = f"id\tgene\tchrom\n{IDS[0]}\tTP53\tchr17\n{IDS[1]}\tKMT2A\tchr11\n"
     return {
-        "TCGA-SARC.star_counts.tsv.gz": xena(["TCGA-1", "TCGA-2"], [[5, 6], [100, 0]]),
-        "TARGET-OS.star_counts.tsv.gz": xena(["TARGET-1", "TARGET-2"], [[9, 10], [11, 500]]),
+        "TCGA-SARC.star_counts.tsv.gz": xena(ADULTS, [[5, 6, 7], [100, 0, 1]]),
+        "TARGET-OS.star_counts.tsv.gz": xena(CHILDREN, [[9, 10], [11, 500]]),
+        "TCGA-SARC.clinical.tsv.gz": clinical(ADULTS, "Leiomyosarcoma, NOS"),
+        "TARGET-OS.clinical.tsv.gz": clinical(CHILDREN, "Osteosarcoma, NOS"),
+        "h.all.v2024.1.Hs.symbols.gmt": b"HALLMARK_P53_PATHWAY\thttps://example.org\tTP53\tMDM2\n",
         "gencode.v36.annotation.gtf.gene.probemap": probemap.encode(),
         HGNC: b"symbol\tprev_symbol\tentrez_id\nTP53\t\t7157\nKMT2A\tMLL\t4297\n",
         HPRD: tar({f"FLAT_FILES_072010/{MEMBER}": INTERACTIONS}),
@@ -73,13 +86,16 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         content = self.server.files.get(self.path[1:])
-        if content is None:
-            self.send_error(404)
+        mishap = self.server.mishaps.pop(0) if self.server.mishaps else None
+        if content is None or mishap == 503:
+            self.send_error(mishap or 404)
+            return
+        if mishap == "hang up":
             return
         self.send_response(200)
         self.send_header("Content-Length", str(len(content) + self.server.withheld))
         self.end_headers()
-        self.wfile.write(content)
+        self.wfile.write(content[: len(content) // 2] if mishap == "drop" else content)
 
     def log_message(self, *_):
         pass
@@ -96,6 +112,8 @@ def server(monkeypatch, cache):
         server.files, server.requests, server.withheld = published_files(), [], 0
         monkeypatch.setenv("COHORTLENS_MIRROR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("COHORTLENS_CACHE", str(cache))
+        server.mishaps = []
+        monkeypatch.setattr(download._download.retry, "sleep", lambda seconds: None)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -108,7 +126,13 @@ def test_the_public_sarcomas_arrive_as_counts_on_a_network(network):
     expression = reading.load_expression(public.files["expression"])
     links = reading.read_network(public.files["network"])
     match = reading.match_genes(expression.values, links, public.files["gene_map"])
-    assert match.expression.T.to_dict("list") == {"TP53": [5, 6, 9, 10], "KMT2A": [100, 0, 11, 500]}
+    assert match.expression.T.to_dict("list") == {
+        "TP53": [5, 6, 7, 9, 10],
+        "KMT2A": [100, 0, 1, 11, 500],
+    }
+    assert public.exclude == ("TCGA-FX-A2QS-11A",)
+    diagnoses = reading.read_samples(public.files["samples"])["primary_diagnosis.diagnoses"]
+    assert list(diagnoses.index) == ADULTS + CHILDREN and diagnoses.nunique() == 2
     assert list(match.network.genes) == ["KMT2A", "TP53"]
     assert list(expression.source.unique()) == ["TCGA-SARC", "TARGET-OS"]
     assert any(reading.DATASETS[network].terms in note for note in public.notes)
@@ -116,7 +140,27 @@ def test_the_public_sarcomas_arrive_as_counts_on_a_network(network):
 
 def test_a_user_with_a_network_downloads_none(server):
     assert "network" not in public_sarcoma(None).files
-    assert len(server.requests) == 4
+    assert len(server.requests) == 6
+
+
+def test_a_download_outlasts_a_dropped_connection_and_a_busy_server(server, cache):
+    server.mishaps = ["drop", 503, "hang up"]
+    sets = reading.read_gene_sets(fetch("hallmarks")["gene_sets"])
+    assert sets == {"HALLMARK_P53_PATHWAY": ["TP53", "MDM2"]}
+    assert len(server.requests) == 4 and len(list(cache.iterdir())) == 1
+
+
+def test_only_what_may_pass_is_tried_again_and_not_for_ever(server, refusal):
+    server.mishaps = [503] * 9
+    assert "answered 503" in refusal(fetch, "hgnc") and len(server.requests) == 5
+    server.mishaps, server.files[HGNC] = [], None
+    assert "answered 404" in refusal(fetch, "hgnc") and len(server.requests) == 6
+
+
+def test_a_failure_does_not_name_the_home_folder(server, refusal, monkeypatch, tmp_path):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    server.files[HGNC] = None
+    assert f"save it as {Path('~/deep/cache', HGNC)}," in refusal(fetch, "hgnc")
 
 
 def test_the_public_karyotypes_are_the_lymphoid_cases(server, mitelman_zip, cache):
@@ -160,7 +204,7 @@ def test_with_no_network_a_file_put_there_by_hand_is_used(monkeypatch, cache, re
         monkeypatch.setenv("COHORTLENS_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}")
         assert "could not be reached" in refusal(fetch, "hprd")
         (cache / HPRD).write_bytes(b"<html>")
-        assert f"{cache / HPRD} cannot be used: it is a web page" in refusal(fetch, "hprd")
+        assert f"{HPRD} in the cache cannot be used: it is a web page" in refusal(fetch, "hprd")
         (cache / HPRD).write_bytes(published_files()[HPRD])
         assert fetch("HPRD")["network"].read_bytes() == INTERACTIONS
 

@@ -8,7 +8,7 @@ from cohortlens import io
 # genes, samples, the last sample, its group, and its value for TP53
 COHORTS = {
     "nakayama_sarcoma": (22_283, 105, "NK105", "malignant fibrous histiocytoma", 21.2),
-    "rms_vs_muscle": (27_041, 21, "NS134muscle", "muscle", 362),
+    "rms_vs_muscle": (27_043, 21, "NS134muscle", "muscle", 362),
     "tcga_brca": (20_124, 115, "TCGA.E2.A14R", "triple_negative", 8320),
     "tcga_gbm": (19_144, 174, "TCGA-76-4932-01A-01R-1850-01", "primary", 5054),
     "treehouse_synovial": (58_581, 36, "THR39_1378_S01", "cluster2", 4.31686980506),

@@ -47,7 +47,7 @@ def test_cells_get_one_spelling(write):
         "genotype": ["AA", "Aa", "aa"],
         "therapy": ["None", "?", "?"],
     }
-    assert "'tumour.' as 'Tumour'" in table.attrs["notes"][0]
+    assert "Column 'group' has labels that differ only in case" in table.attrs["notes"][0]
 
 
 def test_a_short_row_is_reported(write):
@@ -59,7 +59,7 @@ def test_a_short_row_is_reported(write):
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
-        ("sample,group\na,x\na,y\n", {}, "line 3: the sample 'a' is listed again"),
+        ("sample,group\na,x\na,y\n", {}, "line 3: this sample is listed again"),
         ("group,sex\nx,f\nx,f\n", {}, "no column that names each sample once"),
         (
             "sample,group\na,x\nb,x\nc,grade 1, low\n",
@@ -89,7 +89,7 @@ def test_samples_lacking_or_in_excess_are_reported():
     rows, notes = rows_for(["b", "a", "z"], ["a", "b", "c"])
     assert rows == ["a", "b", None]
     assert "lacks: 1 (c)" in notes
-    assert "no such sample: 1 (z)" in notes
+    assert notes.endswith("no such sample: 1.")
 
 
 def test_names_match_across_r_excel_and_barcodes():
@@ -113,4 +113,24 @@ def test_a_gdc_sample_sheet_matches_through_its_file_names(write):
 
 
 def test_a_table_of_other_samples_is_refused(refusal):
-    assert "It has a, but the expression table has b" in refusal(rows_for, ["a"], ["b"])
+    message = refusal(rows_for, ["Jane Doe"], ["b"])
+    assert "none of the samples, such as b" in message and "Jane" not in message
+
+
+def test_missing_has_one_definition(write):
+    table = read_samples(write("sample,group\na,unknown\nb,Not reported\nc,None\nd,2.0\n"))
+    assert table["group"].dropna().to_dict() == {"c": "None", "d": "2"}
+
+
+def test_both_channels_of_a_geo_series(write):
+    series = (
+        '!Series_title\t"x"\n!Sample_geo_accession\t"GSM1"\t"GSM2"\n'
+        '!Sample_characteristics_ch1\t"tissue: reference"\t"tissue: reference"\n'
+        '!Sample_characteristics_ch2\t"tissue: tumour"\t"tissue: normal"\n'
+        '!Sample_characteristics_ch2\t"male"\t""\n!Sample_characteristics_ch2\t"smoker"\t""\n'
+    )
+    assert read_samples(write(series)).loc["GSM1"].to_dict() == {
+        "tissue": "reference",
+        "tissue (ch2)": "tumour",
+        "characteristics (ch2)": "male; smoker",
+    }

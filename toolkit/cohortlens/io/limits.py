@@ -21,3 +21,10 @@ def enforce(count: int, limit: int, unit: str, where: object) -> None:
             f"{where} has more than {limit:,} {unit}, which is the limit. "
             "Check that it is the right file, or cut it down to the part that you need."
         )
+
+
+def enforce_matrix(rows: int, columns: int, where: object) -> None:
+    """The longer side is taken for the genes."""
+    enforce(max(rows, columns), GENES, "genes", where)
+    enforce(min(rows, columns), SAMPLES, "samples", where)
+    enforce(rows * columns, VALUES, "values", where)

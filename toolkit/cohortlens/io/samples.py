@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import takewhile
+from typing import Any
 
 import pandas as pd
 
 from cohortlens.errors import InputError, some_of
 from cohortlens.io.tables.annotations import as_annotations
-from cohortlens.io.tables.files import PathLike, single_file
+from cohortlens.io.tables.frames import as_list, table_source
 from cohortlens.io.tables.grid import Grid
 from cohortlens.io.tables.numbers import is_number
 from cohortlens.io.tables.table import (
@@ -17,7 +18,6 @@ from cohortlens.io.tables.table import (
     find_column,
     header_cells,
     key,
-    numbered,
     read_table,
 )
 
@@ -28,15 +28,29 @@ SAMPLE_COLUMNS = (
     *("bcrpatientbarcode", "submitterid", "subject", "subjectid"),
 )
 _OTHER_COLUMNS = ("group", "condition", "class", "subtype", "diagnosis", "age", "sex", "batch")
+_GEO_FIELDS = {"geo_accession": "sample"} | {
+    field: field for field in ("title", "source_name", "characteristics")
+}
 _BARCODE = re.compile(r"(tcga|target)\.")
 
 
-def read_samples(path: PathLike, sample_column: str | None = None) -> pd.DataFrame:
-    """A table indexed by sample, with each cell as text or NA, and notes in `attrs["notes"]`.
+def read_samples(path: Any, sample_column: str | None = None) -> pd.DataFrame:
+    """A table indexed by sample, with each cell as text or NaN, and notes in `attrs["notes"]`.
 
-    A GEO series matrix gives its samples' titles and characteristics.
+    path: a file, a GEO series matrix, a DataFrame or a Series; or a list of them, to be stacked.
+    sample_column: the column that names the samples, if it is not to be found by its name.
     """
-    grid = Grid(single_file(path))
+    grids = [Grid(table_source(given, "the sample table")) for given in as_list(path)]
+    tables, notes = zip(*(_read(grid, sample_column) for grid in grids), strict=True)
+    samples = pd.concat(tables)
+    if repeated := samples.index.duplicated().sum():
+        raise InputError(f"The sample tables share {repeated:,} samples. List each in only one.")
+    samples.attrs["notes"] = tuple(note for some in notes for note in some)
+    return samples
+
+
+def _read(grid: Grid, sample_column: str | None) -> tuple[pd.DataFrame, list[str]]:
+    """No note or message names a row, since it may be of a patient who is not in the study."""
     is_geo = grid.head[0].cells[0].startswith("!Series_")
     table, notes = (_geo_samples(grid), []) if is_geo else _sample_rows(grid, sample_column)
     if sample_column is None:
@@ -56,13 +70,12 @@ def read_samples(path: PathLike, sample_column: str | None = None) -> pd.DataFra
     if len(again := distinct[column][distinct[column].duplicated()]):
         raise grid.error(
             again.index[0],
-            f"the sample '{again.iloc[0]}' is listed again, with other values. Keep one row for "
-            f"each sample, or set sample_column if '{column}' does not name the samples.",
+            "this sample is listed again, with other values. Keep one row for each sample, "
+            f"or set the parameter sample_column if '{column}' does not name the samples.",
         )
     samples, on_numbers = as_annotations(distinct.drop(columns=column))
     samples.index = pd.Index(list(distinct[column]), name="sample")
-    samples.attrs["notes"] = (*notes, *on_numbers)
-    return samples
+    return samples, notes + on_numbers
 
 
 def align_samples(table: pd.DataFrame, samples: pd.Index) -> tuple[pd.DataFrame, tuple[str, ...]]:
@@ -78,20 +91,17 @@ def align_samples(table: pd.DataFrame, samples: pd.Index) -> tuple[pd.DataFrame,
         column = max(by_column, key=lambda name: len(by_column[name]), default=None)
         if column is None or 2 * len(by_column[column]) < len(samples):
             raise InputError(
-                f"The sample table names none of the samples. It has {some_of(table.index, 3)}, "
-                f"but the expression table has {some_of(samples, 3)}. Use the same names in both."
+                f"The sample table names none of the samples, such as {some_of(samples, 3)}. Use "
+                "the expression table's names in it, or set the parameter sample_column."
             )
         rows = by_column[column]
         notes.append(f"Samples were matched through the sample table's column '{column}'.")
-    elif loose := [f"{s} as {table.index[r]}" for s, r in rows.items() if s != table.index[r]]:
-        notes.append(
-            f"Samples matched under another spelling: {len(loose):,} ({some_of(loose, 3)})."
-        )
-    unmatched = {
-        "Samples that the sample table lacks": [name for name in samples if name not in rows],
-        "Rows of the sample table with no such sample": table.index.delete(list(rows.values())),
-    }
-    notes += [f"{who}: {len(n):,} ({some_of(n)})." for who, n in unmatched.items() if len(n)]
+    elif loose := sum(sample != table.index[row] for sample, row in rows.items()):
+        notes.append(f"Samples matched under another spelling: {loose:,}.")
+    if lacking := [name for name in samples if name not in rows]:
+        notes.append(f"Samples that the sample table lacks: {len(lacking):,} ({some_of(lacking)}).")
+    if excess := len(table) - len(set(rows.values())):
+        notes.append(f"Rows of the sample table with no such sample: {excess:,}.")
     aligned = table.iloc[list(rows.values())].set_axis(list(rows)).reindex(samples)
     return aligned, tuple(notes)
 
@@ -107,7 +117,7 @@ def _sample_rows(grid: Grid, sample_column: str | None) -> tuple[pd.DataFrame, l
     like_a_sample = (
         grid.recurs(first) or grid.is_in_series(first) or any(map(is_number, first.cells))
     )
-    headless = like_a_sample and key(first.cells[0]) not in (*known, "")
+    headless = like_a_sample and not grid.is_frame and key(first.cells[0]) not in (*known, "")
     if headless:
         grid.notes.append(f"{grid.source.name} has no header, so its columns are numbered.")
     table = read_table(grid, first, None if headless else header_cells(grid, first))
@@ -137,19 +147,21 @@ def _sample_column(table: pd.DataFrame, grid: Grid) -> str:
 def _geo_samples(grid: Grid) -> pd.DataFrame:
     """GEO lists each fact in a line, with a cell for each sample, often as `name: value`."""
     facts: dict[str, dict[int, str]] = {}
-    plain = {"geo_accession": "sample", "title": "title", "source_name_ch1": "source_name"}
     for row in takewhile(lambda row: row.is_comment, grid.rows()):
         field = row.cells[0].removeprefix("!Sample_")
+        channel = " (ch2)" * field.endswith("_ch2")  # on a two-colour array, either is the tumour
         for place, cell in enumerate(row.cells[1:]):
-            if field in plain:
-                facts.setdefault(plain[field], {})[place] = cell
-            elif field == "characteristics_ch1" and cell:
-                name, _, value = cell.partition(":") if ":" in cell else (field, "", cell)
-                facts.setdefault(name.strip(), {})[place] = value.strip()
+            name, value = _GEO_FIELDS.get(field.removesuffix("_ch1").removesuffix("_ch2")), cell
+            if name == "characteristics" and ":" in cell:
+                name, value = map(str.strip, cell.split(":", 1))
+                name += " (2)" * (name in _GEO_FIELDS.values())
+            if name and cell:
+                column = facts.setdefault(name + channel, {})
+                column[place] = f"{column[place]}; {value}" if place in column else value
     if "sample" not in facts:
         raise InputError(f"{grid.source} has no line !Sample_geo_accession. Download it again.")
     table = pd.DataFrame(facts, dtype=object)
-    return table.where(table.notna(), "").set_axis(numbered(facts), axis=1)
+    return table.where(table.notna(), "")
 
 
 def _match(listed: Iterable[object], samples: pd.Index) -> dict[str, int]:

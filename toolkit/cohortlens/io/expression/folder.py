@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from cohortlens.io.expression.values import Matrix
 from cohortlens.io.samples import names_samples
 from cohortlens.io.tables.files import Source
 from cohortlens.io.tables.grid import Grid
-from cohortlens.io.tables.table import numbered
+from cohortlens.io.tables.table import key, numbered
 from cohortlens.runtime import progress_bar
 from cohortlens.scale import SCALE_NAMES
 
@@ -38,14 +39,15 @@ def sample_files(folder: Path) -> tuple[list[Source], list[str]]:
         and not any(map(_PAPERWORK.match, path.relative_to(folder).parts))
         and not _has_gene_level_twin(path)
     ]
-    limits.enforce(len(paths), limits.SAMPLES, "samples", folder)
-    found = {source: _holds_one_sample(source) for source in map(Source, paths)}
+    limits.enforce(len(paths), limits.SAMPLES, "samples", Source(folder))
+    sources = [Source(path, with_folder=path.parent != folder) for path in paths]
+    found = {source: _holds_one_sample(source) for source in sources}
     samples = [source for source, is_sample in found.items() if is_sample]
     others = [source.name for source, is_sample in found.items() if not is_sample]
     if not samples:
         way_out = f"If the table is among {some_of(others)}, name that file." if others else ""
         raise InputError(
-            f"The folder {folder} has no STAR, htseq-count or salmon files of one sample each. "
+            f"{Source(folder)} holds no STAR, htseq-count or salmon files of one sample each. "
             + (way_out or "Name the folder that holds them, or a table.")
         )
     return samples, others
@@ -55,12 +57,18 @@ def read_sample_files(sources: list[Source], options: ReadOptions) -> Matrix:
     """Put the files side by side. They must come from one annotation, and so list one gene set."""
     first = read_matrix(sources[0], options)
     genes, scale = first.genes, _scale(first)
-    limits.enforce(len(genes) * len(sources), limits.VALUES, "values", sources[0].path.parent)
+    limits.enforce(len(genes) * len(sources), limits.VALUES, "values", "The folder")
     numbers = np.empty((len(genes), len(sources)), order="F")
     names = []
     with progress_bar(len(sources), "Reading samples", "files") as progress:
         for place, source in enumerate(sources):
             matrix = read_matrix(source, options) if place else first
+            if matrix.strand != first.strand:
+                both = read_sample_files(sources, replace(options, unstranded=True))
+                both.notes.append("The libraries differ in strandedness, which may act as a batch.")
+                return both
+            if len(matrix.samples) > 1:
+                raise InputError(f"{source} has several samples. Name that file, not its folder.")
             if _scale(matrix) != scale:
                 raise InputError(
                     f"{source} holds {_scale(matrix)}, but {sources[0]} holds {scale}. "
@@ -72,8 +80,9 @@ def read_sample_files(sources: list[Source], options: ReadOptions) -> Matrix:
     return replace(first, numbers=numbers, samples=pd.Index(_distinct_names(names, sources)))
 
 
-def is_sample_file(source: Source) -> bool:
-    return source.path.is_file() and not source.has_suffix(".h5ad") and _holds_one_sample(source)
+def is_sample_file(source: Any) -> bool:
+    is_file = isinstance(source, Source) and source.path.is_file()
+    return is_file and not source.has_suffix(".h5ad") and _holds_one_sample(source)
 
 
 def _holds_one_sample(source: Source) -> bool:
@@ -81,7 +90,8 @@ def _holds_one_sample(source: Source) -> bool:
         layout = find_layout(Grid(source))
     except NotExpressionError:
         return False
-    return len(layout.values) == 1 and not names_samples(layout.corner)
+    lists_samples = any(names_samples(key(name)) for name in layout.names[: layout.values[0]])
+    return layout.strands or (len(layout.values) == 1 and not lists_samples)
 
 
 def _has_gene_level_twin(path: Path) -> bool:

@@ -1,28 +1,21 @@
 """Which column of an expression file names the genes, and which columns hold values."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.io.genes.identifiers import are_probes
+from cohortlens.io.expression.non_samples import other_measures
+from cohortlens.io.genes.identifiers import ID_COLUMNS, SYMBOL_COLUMNS, are_probes, usual_kind
 from cohortlens.io.samples import SAMPLE_COLUMNS, names_samples
 from cohortlens.io.tables.grid import Grid, Row
-from cohortlens.io.tables.numbers import is_missing, is_number
+from cohortlens.io.tables.numbers import is_number
 from cohortlens.io.tables.table import column_among, header_cells, key
+from cohortlens.missing import is_missing
 
-SYMBOL_COLUMNS = (
-    *("hugosymbol", "hgncsymbol", "genesymbol", "symbol", "genename", "externalgenename"),
-    *("genesymbols", "genenames", "approvedsymbol", "preferredname", "gene", "genes"),
-)
-ID_COLUMNS = (
-    *("geneid", "geneids", "ensembl", "ensemblid", "ensemblgeneid", "genestableid", "ensg"),
-    *("idref", "probe", "probeid", "probeset", "probesetid", "feature", "featureid"),
-    *("transcript", "transcriptid", "targetid", "trackingid", "txname"),
-    "hybridizationref",
-    *("entrez", "entrezid", "entrezgeneid", "entrezgene", "ncbigeneid"),
-)
-_LABEL_COLUMNS = (*SYMBOL_COLUMNS, *ID_COLUMNS, *SAMPLE_COLUMNS)
-# Often numbers, but never a sample or a gene.
+_GENE_COLUMNS = (*SYMBOL_COLUMNS, *ID_COLUMNS)
+_LABEL_COLUMNS = (*_GENE_COLUMNS, *SAMPLE_COLUMNS)
+# Often numbers, but never a sample or a gene. Others are known later, by their values.
 _ANNOTATIONS = frozenset(
     {"chr", "chrom", "chromosome", "chromosomename", "seqnames", "start", "end", "stop", "strand"}
     | {"startposition", "endposition", "length", "genelength", "width", "effectivelength"}
@@ -30,9 +23,9 @@ _ANNOTATIONS = frozenset(
     | {"basemean", "log2foldchange", "lfcse", "stat", "pvalue", "padj", "logfc", "logcpm", "fdr"}
     | {"aveexpr", "adjpval", "qvalue", "gweight", "unnamed0", "notes", "comment", "comments"}
 )
+STRANDS = ("unstranded", "strandedfirst", "strandedsecond")  # STAR's, as the GDC names them
 # The column of counts in a file of one sample, and another column that tells the program.
 _COUNT_COLUMNS = {
-    "unstranded": "strandedfirst",  # STAR, as the GDC releases it
     "numreads": "tpm",  # salmon
     "estcounts": "tpm",  # kallisto
     "expectedcount": "tpm",  # RSEM
@@ -53,6 +46,8 @@ class Layout:
     notes: list[str]
     counts: bool = False  # known to be one sample's counts, which may be estimated
     probes: bool = False
+    strands: bool = False  # the values are STAR's three counts of one sample
+    sample: int | None = None  # beside one column of values, a column that may name their samples
 
     @property
     def corner(self) -> str:
@@ -63,9 +58,9 @@ class Layout:
 def find_layout(grid: Grid, gene_column: str | None = None) -> Layout:
     header = grid.first_row(lambda cell: key(cell) in _LABEL_COLUMNS)
     names = header_cells(grid, header)
-    if _is_data(names):
-        return _without_header(grid, header)
     rows = grid.below(header)
+    if not grid.is_frame and _is_data(names, rows):
+        return _without_header(grid, header, rows)
     if not rows:
         is_geo = grid.head[0].cells[0].startswith("!Series_")
         way_out = "GEO keeps RNA-seq counts in a series' supplementary files: give one of those."
@@ -82,12 +77,15 @@ def find_layout(grid: Grid, gene_column: str | None = None) -> Layout:
     width = max(len(names), len(header.cells))
     names += [""] * (width - len(names))
     text = {place for place in range(width) if _is_text(rows, place)}
-    labels = [0] if gct else _label_columns(names, text)
+    labels = _symbols_first(range(1 + row_fields), rows) if gct else _label_columns(names, text)
     if gene_column is not None:
         labels = [names.index(column_among(names, gene_column, grid.source))]
     keys = [key(name) for name in names]
+    if set(STRANDS) <= set(keys):
+        values = list(map(keys.index, STRANDS))
+        return Layout(after, names, width, labels, values, notes, counts=True, strands=True)
     for counts, companion in _COUNT_COLUMNS.items():
-        if counts in keys and companion in keys:
+        if counts in keys and companion in keys and not any(map(names_samples, keys)):
             notes.append(f"The values are those of the column '{names[keys.index(counts)]}'.")
             return Layout(after, names, width, labels, [keys.index(counts)], notes, counts=True)
 
@@ -102,36 +100,66 @@ def find_layout(grid: Grid, gene_column: str | None = None) -> Layout:
             "An expression table has a column of genes, and a column of values for each sample."
         )
     _check_labels(grid, names, labels[0], rows)
-    _check_shape(grid, header, keys, text, one_column=len(values) == 1)
-    used = {*values, labels[0]}
+    taken_for_r = len(keys) > len(header.cells)
+    if taken_for_r and keys[1] in SYMBOL_COLUMNS and 0 in text and 1 not in text:
+        raise grid.ragged(rows[0], len(header.cells))
+    sample, values = _long_form(names, text, labels, values)
+    labels = [place for place in labels if place != sample]
+    used = {*values, labels[0], sample}
     if others := [name for place, name in enumerate(names) if name and place not in used]:
         notes.append(f"Annotation columns left out of {grid.source.name}: {some_of(others, 12)}.")
     probes = any(are_probes([row.cell(place) for row in rows]) for place in labels)
-    return Layout(after, names, width, labels, values, notes, probes=probes)
+    return Layout(after, names, width, labels, values, notes, probes=probes, sample=sample)
 
 
-def _is_data(names: list[str]) -> bool:
-    """Numbers all along, after a first cell that is no column name."""
-    first, *rest = names
-    if not first or any(key(name) in _LABEL_COLUMNS for name in names):
+def _long_form(
+    names: list[str], text: set[int], labels: list[int], values: list[int]
+) -> tuple[int | None, list[int]]:
+    """If a row may be a gene and a sample: the column of samples, and the one column of values."""
+    keys = [key(name) for name in names]
+    others = [p for p in sorted({*text, *labels, *values}) if p != labels[0]]
+    named = [p for p in others if names_samples(keys[p]) and (p not in values or len(values) == 2)]
+    unknown = [p for p in others if p in text and keys[p] not in (*_ANNOTATIONS, *_GENE_COLUMNS)]
+    lesser = other_measures([names[place] for place in values])
+    best = [p for p, less in zip(values, lesser, strict=True) if not less and p not in named]
+    return (
+        ([*named, *unknown][0], best) if (named or unknown) and len(best) == 1 else (None, values)
+    )
+
+
+def _is_data(names: list[str], rows: list[Row]) -> bool:
+    """No column's name is known, and every column of numbers has a number at its top."""
+    if not names[0] or any(key(name) in _LABEL_COLUMNS for name in names):
         return False
-    if all(re.fullmatch(r"0\d+", name) for name in rest):
+    filled = [p for p in range(1, len(names)) if not rows or any(row.cell(p) for row in rows)]
+    tops = [names[place] for place in filled if not _is_text(rows, place)]
+    if all(re.fullmatch(r"0\d+", cell) for cell in tops):
         return False  # no program writes a value as 007
-    return all(is_number(cell) or is_missing(cell) for cell in rest)
+    return all(is_number(cell) or is_missing(cell) for cell in tops)
 
 
-def _without_header(grid: Grid, first: Row) -> Layout:
-    """htseq-count's two columns, or the four of STAR's ReadsPerGene.out.tab."""
-    notes = grid.notes_above(first)
-    if first.cells[0] == "N_unmapped":
-        notes.append("The values are STAR's unstranded counts.")
-    elif first.width != 2:
+def _without_header(grid: Grid, first: Row, rows: list[Row]) -> Layout:
+    """htseq-count's id, further attributes and count; or the columns of STAR's ReadsPerGene."""
+    text = [0, *(place for place in range(1, first.width) if _is_text([first, *rows], place))]
+    values = [place for place in range(first.width) if place not in text]
+    is_star = first.cells[0] == "N_unmapped" and len(values) == len(STRANDS)
+    if len(values) > 1 and not is_star:
         raise grid.error(
             first.line,
             "expected the names of the samples, but found numbers. Add a header line. "
             "If these numbers are the names, call the first column 'gene'.",
         )
-    return Layout(first.line - 1, [], first.width, [0], [1], notes)
+    labels, notes = _symbols_first(text, [first, *rows]), grid.notes_above(first)
+    return Layout(first.line - 1, [], first.width, labels, values, notes, strands=is_star)
+
+
+def _symbols_first(places: Iterable[int], rows: list[Row]) -> list[int]:
+    """The first column, after any other that has symbols where it has ids, as in GTEx's GCT."""
+    for place in places:
+        cells = [cell for row in rows if not is_missing(cell := row.cell(place))]
+        if usual_kind(cells) == "symbols" and 2 * len(set(cells)) > len(cells):
+            return [place, 0]
+    return [0]
 
 
 def _gct_fields(grid: Grid) -> tuple[int, int]:
@@ -158,7 +186,7 @@ def _is_text(rows: list[Row], place: int) -> bool:
 def _label_columns(names: list[str], text: set[int]) -> list[int]:
     """Symbols where there are any, since most networks use them; else the best other id."""
     keys = [key(name) for name in names]
-    known = [keys.index(name) for name in (*SYMBOL_COLUMNS, *ID_COLUMNS) if name in keys]
+    known = [keys.index(name) for name in _GENE_COLUMNS if name in keys]
     # A column of numbers called `case` is a sample, unless it comes first.
     first = {0, *text}
     known += [p for name in SAMPLE_COLUMNS if name in keys and (p := keys.index(name)) in first]
@@ -172,7 +200,7 @@ def _label_columns(names: list[str], text: set[int]) -> list[int]:
 def _may_hold_values(name: str, place: int, rows: list[Row]) -> bool:
     if not name:  # row numbers at the left, or an empty column
         return place > 0 and any(row.cell(place) for row in rows)
-    return key(name) not in _ANNOTATIONS and key(name) not in (*SYMBOL_COLUMNS, *ID_COLUMNS, "id")
+    return key(name) not in _ANNOTATIONS and key(name) not in (*_GENE_COLUMNS, "id")
 
 
 def _check_labels(grid: Grid, names: list[str], place: int, rows: list[Row]) -> None:
@@ -185,19 +213,4 @@ def _check_labels(grid: Grid, names: list[str], place: int, rows: list[Row]) -> 
         raise InputError(
             f"{grid.source} has no column of gene names: the first column, '{names[place]}', "
             f"holds {some_of(cells[:3])}. Add the genes as a column called 'gene'."
-        )
-
-
-def _check_shape(
-    grid: Grid, header: Row, keys: list[str], text: set[int], one_column: bool
-) -> None:
-    """Two shapes that would otherwise be read as something they are not."""
-    taken_for_r = len(keys) > len(header.cells)
-    if taken_for_r and keys[1] in SYMBOL_COLUMNS and 0 in text and 1 not in text:
-        raise grid.ragged(grid.below(header)[0], len(header.cells))
-    lists_genes = not {*SYMBOL_COLUMNS, *ID_COLUMNS}.isdisjoint(keys)
-    if one_column and lists_genes and any(names_samples(keys[place]) for place in text):
-        raise InputError(
-            f"{grid.source} seems to have a row for each gene and sample. Pivot it, so that each "
-            "sample has a column of its own."
         )

@@ -1,10 +1,11 @@
 """One expression file as a genes × samples table, with its values as they were written."""
 
 import re
-from collections import Counter
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from itertools import repeat
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,24 +13,24 @@ from numpy.typing import NDArray
 
 from cohortlens.errors import InputError, some_of
 from cohortlens.io import limits
-from cohortlens.io.expression.layout import ID_COLUMNS, SYMBOL_COLUMNS, Layout, find_layout
+from cohortlens.io.expression.anndata_input import from_anndata, read_h5ad
+from cohortlens.io.expression.layout import Layout, find_layout
+from cohortlens.io.expression.non_samples import drop_non_samples
 from cohortlens.io.expression.values import Matrix
-from cohortlens.io.genes.identifiers import looks_like_gene
+from cohortlens.io.genes.identifiers import ID_COLUMNS, NO_NAME, SYMBOL_COLUMNS, looks_like_gene
 from cohortlens.io.samples import names_samples
 from cohortlens.io.tables.files import Source
+from cohortlens.io.tables.frames import Frame, cell_text
 from cohortlens.io.tables.grid import Grid, Row
-from cohortlens.io.tables.numbers import NumberError, NumberParser, is_missing, is_number
+from cohortlens.io.tables.numbers import NumberError, NumberParser, is_number
+from cohortlens.io.tables.table import key
+from cohortlens.missing import is_missing
 
 Axis = Literal["rows", "columns"]
 
-_SUMMARY = re.compile(
-    r"(__|N_)?(no_?feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique|unmapped"
-    r"|multimapping)|(grand |sub)?totals?:?|total[ _](counts|reads)|sum|mean|average|median"
-    r"|library[ _]size|eweight"
-    # Facts that tables with a sample in each row carry beside their genes.
-    r"|age|sex|batch|group|class|label|cluster|stage",
-    re.IGNORECASE,
-)
+_STRAND_NAMES = ("unstranded", "forward-stranded", "reverse-stranded")
+# An unstranded library has half of its reads on each strand, and a stranded one 90% or more on one.
+_STRANDED_SHARE = 0.8
 _MANY_GENES = 1000
 
 
@@ -40,6 +41,8 @@ class ReadOptions:
     genes_in: Axis | None = None
     gene_column: str | None = None
     decimal: str | None = None
+    layer: str | None = None
+    unstranded: bool = False
 
     def __post_init__(self) -> None:
         if self.genes_in not in (None, "rows", "columns"):
@@ -48,29 +51,78 @@ class ReadOptions:
             raise InputError(f"decimal is {self.decimal!r}. Give '.' or ','.")
 
 
-def read_matrix(source: Source, options: ReadOptions) -> Matrix:
-    if source.has_suffix(".h5ad"):
-        return _read_anndata(source)
-    grid = Grid(source)
-    layout = find_layout(grid, options.gene_column)
-    _check_size(grid.extent.lines - layout.after - 1, len(layout.values), source)
-    labels, numbers, notes = _read_values(grid, layout, options.decimal)
-    _check_complete(grid, len(labels))
-    if layout.counts or not layout.names:
-        columns = [sample_name(source)]
+def read_matrix(source: Any, options: ReadOptions) -> Matrix:
+    """From a `Source`, a `Frame` or an AnnData."""
+    if not isinstance(source, Source | Frame):
+        given, source = source, "the AnnData in memory"
+        matrix = from_anndata(given, source, options.gene_column, options.layer)
+    elif isinstance(source, Source) and source.has_suffix(".h5ad"):
+        matrix = read_h5ad(source, options.gene_column, options.layer)
     else:
-        columns = [layout.names[place] for place in layout.values]
-    if "" in columns:
+        matrix = _read_table(Grid(source), options)
+    if not matrix.numbers.size:
+        raise InputError(f"{source} has no named genes with values. Check its first column.")
+    limits.enforce(len(matrix.samples), limits.SAMPLES, "samples", source)
+    if len(repeated := matrix.samples[matrix.samples.duplicated()].unique()):
+        raise InputError(
+            f"{source} has more than one sample called {some_of(repeated)}. "
+            "Give each its own name, or remove the copy."
+        )
+    return matrix
+
+
+def _read_table(grid: Grid, options: ReadOptions) -> Matrix:
+    source, layout = grid.source, find_layout(grid, options.gene_column)
+    if layout.sample is None:
+        # In UTF-16, each line's end was counted twice.
+        rows = grid.extent.lines // (1 + (grid.extent.encoding == "utf_16")) - layout.after - 1
+        limits.enforce_matrix(rows, len(layout.values), source)
+    labels, samples, numbers = _read_values(grid, layout, options.decimal)
+    _check_complete(grid, len(labels))
+    notes, strand = layout.notes, 0
+    columns = [layout.names[place] for place in layout.values] if layout.names else []
+    if layout.strands:
+        strand = 0 if options.unstranded else _strand(labels, numbers)
+        numbers = numbers[:, [strand]]
+        notes.append(f"The values are STAR's {_STRAND_NAMES[strand]} counts.")
+    if layout.counts or not layout.names:
+        columns = [sample_name(source) if isinstance(source, Source) else "sample"]
+    elif "" in columns:
         place = layout.values[columns.index("")] + 1
         raise grid.error(layout.after, f"column {place} has values but no name. Give it one.")
+    if layout.sample is not None and (wide := _pivot(labels, samples, numbers, layout, source)):
+        labels, columns, numbers = wide
+        notes.append(f"{source} has a row for each gene and sample, and was made into a matrix.")
     if (options.genes_in or _gene_axis(labels, columns, layout.corner)) == "columns":
         numbers, labels, columns = numbers.T, columns, labels
-        notes.append(f"{source.name} has its genes in columns, and was transposed.")
-    genes, samples = pd.Index(labels), pd.Index(_short_names(columns))
-    matrix = Matrix(numbers, genes, samples, layout.notes + notes, layout.counts, layout.probes)
-    _drop_summaries(matrix)
-    _check_names(matrix, source)
+        notes.append(f"{source} has its genes in columns, and was transposed.")
+    genes, names = pd.Index(labels), pd.Index(_short_names(columns))
+    matrix = Matrix(numbers, genes, names, notes, layout.counts, layout.probes, strand=strand)
+    drop_non_samples(matrix)
     return matrix
+
+
+def _strand(genes: list[str], numbers: NDArray[np.float64]) -> int:
+    _, *totals = np.nansum(numbers[[not gene.startswith("N_") for gene in genes]], axis=0)
+    return 1 + int(np.argmax(totals)) if max(totals) > _STRANDED_SHARE * sum(totals) else 0
+
+
+def _pivot(
+    genes: list[str], samples: list[str], values: NDArray[np.float64], layout: Layout, where: object
+) -> tuple[list[str], list[str], NDArray[np.float64]] | None:
+    """None where the second column only describes the genes, so that few pairs have a value."""
+    pairs = pd.DataFrame({"gene": genes, "sample": samples})
+    pairs["repeat"] = pairs.groupby(["gene", "sample"]).cumcount()
+    rows = pairs.groupby(["gene", "repeat"], sort=False).ngroup().to_numpy()
+    columns, names = pd.factorize(pairs["sample"])
+    shape = (rows.max(initial=0) + 1, len(names))
+    is_full = len(names) > 1 and 3 * len(pairs) > 2 * shape[0] * shape[1]
+    if not is_full and not names_samples(key(layout.names[layout.sample or 0])):
+        return None
+    limits.enforce_matrix(*shape, where)
+    numbers = np.full(shape, np.nan)
+    numbers[rows, columns] = values[:, 0]
+    return [genes[row] for row in np.unique(rows, return_index=True)[1]], list(names), numbers
 
 
 def sample_name(source: Source) -> str:
@@ -84,62 +136,73 @@ def sample_name(source: Source) -> str:
     return name or source.path.resolve().parent.name
 
 
-def _check_size(rows: int, columns: int, source: Source) -> None:
-    limits.enforce(max(rows, columns), limits.GENES, "genes", source)
-    limits.enforce(min(rows, columns), limits.SAMPLES, "samples", source)
-    limits.enforce(rows * columns, limits.VALUES, "values", source)
-
-
 def _read_values(
     grid: Grid, layout: Layout, decimal: str | None
-) -> tuple[list[str], NDArray[np.float64], list[str]]:
-    """Fill the matrix row by row, so that the file's text is never in memory."""
+) -> tuple[list[str], list[str], NDArray[np.float64]]:
+    """Each row's name, its sample if the table is long, and its values."""
+    numbers = np.empty((grid.extent.lines, len(layout.values)))
+    labels: list[str] = []
+    samples: list[str] = []
+    as_numbers = isinstance(grid.source, Frame) and _frame_rows(grid.source, layout)
+    for row, values in as_numbers or _value_rows(grid, layout, decimal):
+        numbers[len(labels)] = values
+        if (infinite := np.isinf(numbers[len(labels)])).any():
+            problem = "the value is infinite. Correct it, or write NA for a missing value."
+            raise _bad_cell(grid, layout, row.line, int(infinite.argmax()), problem)
+        # NA is a gene's name, unless another column has a better.
+        names = [row.cell(place) for place in layout.labels]
+        labels.append(sys.intern(next((n for n in names if n not in NO_NAME), names[0])))
+        if layout.sample is not None:
+            samples.append(sys.intern(row.cell(layout.sample)))
+    return labels, samples, numbers[: len(labels)]
+
+
+def _value_rows(grid: Grid, layout: Layout, decimal: str | None) -> Iterator[tuple[Row, Any]]:
+    """Row by row, so that the file's text is never in memory."""
     start, stop = layout.values[0], layout.values[-1] + 1
-    adjacent = stop - start == len(layout.values)
 
     def value_cells(row: Row) -> list[str]:
-        if adjacent and len(row.cells) >= stop:
+        if stop - start == len(layout.values) and len(row.cells) >= stop:
             return row.cells[start:stop]
         return [row.cell(place) for place in layout.values]
 
-    def all_value_cells() -> Iterator[list[str]]:
-        return map(value_cells, grid.rows(layout.after))
-
-    parser = NumberParser(all_value_cells, decimal, grid.favours_points)
-    numbers = np.empty((grid.extent.lines, len(layout.values)))
-    labels: list[str] = []
-    lines: list[int] = []
-    skipped: list[str] = []
+    parser = NumberParser(
+        lambda: map(value_cells, grid.rows(layout.after)), decimal, grid.favours_points
+    )
+    skipped, above_genes = [], True
     for row in grid.rows(layout.after):
-        cells, label = value_cells(row), _label(row, layout)
-        if _is_remark(row, cells, above_genes=not labels):
+        cells = value_cells(row)
+        if _is_remark(row, cells, above_genes):
             skipped.append(f"{row.line:,}")
             continue
-        if row.width > layout.width or (len(row.cells) < stop and not grid.sheet):
+        above_genes = False
+        if len(row.cells) < stop or row.width > layout.width:
             raise grid.ragged(row, layout.width)
         try:
-            numbers[len(labels)] = parser.parse(cells)
+            yield row, parser.parse(cells)
         except NumberError as error:
             raise _bad_cell(grid, layout, row.line, error.position, str(error)) from None
-        labels.append(label)
-        lines.append(row.line)
-    numbers = numbers[: len(labels)]
-    if (infinite := np.isinf(numbers)).any():
-        index, position = divmod(int(infinite.argmax()), numbers.shape[1])
-        problem = "the value is infinite. Correct it, or write NA for a missing value."
-        raise _bad_cell(grid, layout, lines[index], position, problem)
-    notes = [f"Lines without numbers were skipped: {some_of(skipped)}."] if skipped else []
+    if skipped:
+        layout.notes.append(f"Lines without numbers were skipped: {some_of(skipped)}.")
     if parser.saw_decimal_comma:
-        notes.append(f"The numbers in {grid.source.name} were read with a decimal comma.")
-    return labels, numbers, notes
+        layout.notes.append(f"The numbers in {grid.source} were read with a decimal comma.")
 
 
-def _label(row: Row, layout: Layout) -> str:
-    """The best name that a row has. NA is a gene's name, unless another column has a better."""
-    for place in layout.labels:
-        if not is_missing(cell := row.cell(place)):
-            return cell
-    return row.cell(layout.labels[0])
+def _frame_rows(frame: Frame, layout: Layout) -> Iterator[tuple[Row, Any]] | None:
+    """Columns that are numbers already need not pass through text."""
+    columns = frame.columns()
+    if any(columns[place].dtype.kind not in "fiu" for place in layout.values):
+        return None
+    naming = {*layout.labels, layout.sample or 0}
+    texts = [
+        list(map(cell_text, c)) if p in naming else repeat("")
+        for p, c in enumerate(columns[: max(naming) + 1])
+    ]
+    values = np.array(
+        [columns[place].to_numpy(float, na_value=np.nan) for place in layout.values]
+    ).T
+    rows = (Row(line, list(cells)) for line, cells in enumerate(zip(*texts, strict=False), start=1))
+    return zip(rows, values, strict=True)
 
 
 def _is_remark(row: Row, cells: list[str], above_genes: bool) -> bool:
@@ -179,31 +242,6 @@ def _gene_axis(rows: list[str], columns: list[str], corner: str) -> Axis:
     return "columns" if wide else "rows"
 
 
-def _drop_summaries(matrix: Matrix) -> None:
-    def are_extra(names: pd.Index) -> NDArray[np.bool_]:
-        return np.array(
-            [not name or bool(_SUMMARY.fullmatch(name)) for name in names.tolist()], bool
-        )
-
-    rows, columns = are_extra(matrix.genes), are_extra(matrix.samples)
-    if dropped := Counter([*matrix.genes[rows], *matrix.samples[columns]]):
-        names = [name or f"{count:,} without a name" for name, count in dropped.items()]
-        matrix.notes.append(f"Left out, as neither genes nor samples: {some_of(names, 8)}.")
-        matrix.keep_genes(~rows)
-        matrix.keep_samples(~columns)
-
-
-def _check_names(matrix: Matrix, source: Source) -> None:
-    if not matrix.numbers.size:
-        raise InputError(f"{source} has no named genes with values. Check its first column.")
-    limits.enforce(len(matrix.samples), limits.SAMPLES, "samples", source)
-    if len(repeated := matrix.samples[matrix.samples.duplicated()].unique()):
-        raise InputError(
-            f"{source} has more than one sample called {some_of(repeated)}. "
-            "Give each its own name, or remove the copy."
-        )
-
-
 def _short_names(samples: list[str]) -> list[str]:
     """featureCounts names a sample by the path of its BAM file: take the part that differs."""
     if not all(name.lower().endswith((".bam", ".sam")) for name in samples):
@@ -215,30 +253,3 @@ def _short_names(samples: list[str]) -> list[str]:
         if all(names) and len(set(names)) == len(names):
             return names
     return samples
-
-
-def _read_anndata(source: Source) -> Matrix:
-    try:
-        import anndata
-    except ImportError:
-        raise InputError(
-            f"Reading {source} needs the package anndata: pip install 'cohortlens[anndata]'."
-        ) from None
-    try:
-        stored = anndata.read_h5ad(source.path, backed="r")
-        try:
-            _check_size(stored.n_vars, stored.n_obs, source)
-            x = stored.X[:]
-        finally:
-            stored.file.close()
-    except (OSError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{source} is not an AnnData file with a matrix X ({error}). Write it again."
-        ) from None
-    numbers = np.asarray(x.toarray() if hasattr(x, "toarray") else x, dtype=float).T
-    if np.isinf(numbers).any():
-        raise InputError(f"{source} has infinite values in X. Make them NaN, for missing.")
-    genes, samples = stored.var_names.astype(str), stored.obs_names.astype(str)
-    matrix = Matrix(numbers, genes, samples, [f"The values are the matrix X of {source.name}."])
-    _check_names(matrix, source)
-    return matrix

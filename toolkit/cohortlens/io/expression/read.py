@@ -1,8 +1,8 @@
 """Expression from one cohort or several: tables, and folders of one file a sample."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,10 @@ from cohortlens.errors import InputError, some_of
 from cohortlens.io import limits
 from cohortlens.io.expression.folder import is_sample_file, read_sample_files, sample_files
 from cohortlens.io.expression.matrix import Axis, ReadOptions, read_matrix
-from cohortlens.io.expression.values import (
-    Matrix,
-    drop_missing,
-    fold_repeats,
-    restore_counts,
-)
+from cohortlens.io.expression.values import Matrix, drop_empty, fold_repeats, restore_counts
 from cohortlens.io.genes.identifiers import without_version
-from cohortlens.io.tables.files import PathLike, Source, as_list, locate, single_file
+from cohortlens.io.tables.files import Source, is_path, locate
+from cohortlens.io.tables.frames import as_list, table_source
 from cohortlens.io.tables.table import numbered
 from cohortlens.scale import SCALE_NAMES
 
@@ -28,62 +24,74 @@ _SAME_UNIT_FACTOR = 4
 
 @dataclass(frozen=True, eq=False)
 class Expression:
-    """`values` is genes × samples, and `source` gives each sample's cohort."""
+    """`values` is genes × samples. `source` gives each sample's cohort, and `annotations` its row
+    of an AnnData's `obs`, as text or NaN."""
 
     values: pd.DataFrame
     source: pd.Series
     notes: tuple[str, ...]
+    annotations: pd.DataFrame
 
 
 def read_expression(
-    path: PathLike | Sequence[PathLike],
+    path: Any,
     genes_in: Axis | None = None,
     gene_column: str | None = None,
     decimal: str | None = None,
+    layer: str | None = None,
 ) -> pd.DataFrame:
-    """Genes × samples from a table, a folder of samples, or a list of these.
+    """Genes × samples, with NaN for gaps. `attrs["notes"]` says what was left out or merged.
 
-    Genes are unique and no value is missing. `attrs["notes"]` says what was left out or merged.
-    The options settle what is otherwise found from the file: whether genes are in "rows" or
-    "columns", which column names the rows, and whether the decimal mark is "." or ",".
+    path: a file, a folder of samples, a DataFrame or an AnnData; or a list of them, to be joined.
+    genes_in: "rows" or "columns". Like the rest, it is found from the table unless given.
+    gene_column: the column that names the genes.
+    decimal: the decimal mark, "." or ",".
+    layer: the AnnData layer that holds the values, or "X".
     """
-    expression = load_expression(path, genes_in, gene_column, decimal)
+    expression = load_expression(path, genes_in, gene_column, decimal, layer)
     expression.values.attrs["notes"] = expression.notes
     return expression.values
 
 
 def load_expression(
-    path: PathLike | Sequence[PathLike],
+    path: Any,
     genes_in: Axis | None = None,
     gene_column: str | None = None,
     decimal: str | None = None,
+    layer: str | None = None,
 ) -> Expression:
-    """As `read_expression`, with each sample's cohort and the notes beside the values."""
-    options = ReadOptions(genes_in, gene_column, decimal)
-    sources = list(map(_file_or_folder, as_list(path)))
+    """As `read_expression`, with the samples' cohorts and annotations beside the values."""
+    options = ReadOptions(genes_in, gene_column, decimal, layer)
+    sources = list(map(_source, as_list(path)))
     if len(sources) > 1 and all(map(is_sample_file, sources)):
         folder = locate(os.path.commonpath([source.path.resolve() for source in sources]))
         sources, matrices = [folder], [read_sample_files(sources, options)]
     else:
         matrices = [_read(source, options) for source in sources]
-    for matrix, source in zip(matrices, sources, strict=True):
-        drop_missing(matrix, source)
+    cohorts = dict(zip(_names(sources), matrices, strict=True))
+    for name, matrix in cohorts.items():
+        drop_empty(matrix, name)
         restore_counts(matrix)
         fold_repeats(matrix)
-    cohorts = dict(zip(_names(sources), matrices, strict=True))
     cohort_of = [name for name, matrix in cohorts.items() for _ in matrix.samples]
     joined = _join(cohorts) if len(cohorts) > 1 else matrices[0]
     values = joined.frame()
-    return Expression(values, pd.Series(cohort_of, values.columns, name="source"), (*joined.notes,))
+    known = [matrix.annotations for matrix in matrices if matrix.annotations is not None]
+    annotations = pd.concat(known or [pd.DataFrame()]).reindex(values.columns)
+    source = pd.Series(cohort_of, values.columns, name="source")
+    return Expression(values, source, tuple(joined.notes), annotations)
 
 
-def _file_or_folder(path: PathLike) -> Source:
-    source = locate(path)
-    return source if source.path.is_dir() else single_file(path)
+def _source(given: Any) -> Any:
+    if hasattr(type(given), "obs_names"):  # an AnnData, whose package need not be installed
+        return given
+    if is_path(given) and (source := locate(given)).path.is_dir():
+        return source
+    return table_source(given, "the expression table")
 
 
-def _read(source: Source, options: ReadOptions) -> Matrix:
-    if not source.path.is_dir():
+def _read(source: Any, options: ReadOptions) -> Matrix:
+    if not isinstance(source, Source) or not source.path.is_dir():
         return read_matrix(source, options)
     files, others = sample_files(source.path)
     matrix = read_sample_files(files, options)
@@ -93,12 +101,14 @@ def _read(source: Source, options: ReadOptions) -> Matrix:
     return matrix
 
 
-def _names(sources: list[Source]) -> list[str]:
+def _names(sources: list[Any]) -> list[str]:
     """Each cohort is named after its file, or its folder where the files' names agree."""
-    stems = [
-        source.stem.removesuffix(".star_counts") or source.path.resolve().name for source in sources
-    ]
-    folders = [source.path.resolve().parent.name for source in sources]
+    stems, folders = [], []
+    for place, source in enumerate(sources, start=1):
+        is_file = isinstance(source, Source)
+        stem = source.stem.removesuffix(".star_counts") if is_file else f"table {place}"
+        stems.append(stem or str(source))
+        folders.append(source.path.resolve().parent.name if is_file else stem)
     distinct = (names for names in (stems, folders) if len(set(names)) == len(names))
     return next(distinct, numbered(stems))
 
@@ -112,8 +122,7 @@ def _join(cohorts: dict[str, Matrix]) -> Matrix:
             "Rename them, or remove the copies."
         )
     genes = _shared_genes(cohorts)
-    limits.enforce(len(samples), limits.SAMPLES, "samples", "The joined table")
-    limits.enforce(len(samples) * len(genes), limits.VALUES, "values", "The joined table")
+    limits.enforce_matrix(len(genes), len(samples), "The joined table")
     _check_same_scale(cohorts, genes)
 
     notes = [f"{name}: {note}" for name, matrix in cohorts.items() for note in matrix.notes]
@@ -161,7 +170,7 @@ def _check_same_scale(cohorts: dict[str, Matrix], genes: pd.Index) -> None:
     scale = next(iter(scales.values()))
     if scale == "counts":  # size factors take care of sequencing depth
         return
-    means = {name: pd.Series(m.numbers.mean(axis=1), m.genes)[genes] for name, m in cohorts.items()}
+    means = {name: m.frame().mean(axis=1)[genes] for name, m in cohorts.items()}
     levels = pd.DataFrame(means).quantile(0.75)
     linear = 2**levels if scale == "log" else levels
     if linear.max() > _SAME_UNIT_FACTOR * linear.min():

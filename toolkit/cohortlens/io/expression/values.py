@@ -10,12 +10,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.io.genes.identifiers import are_probes
+from cohortlens.io.genes.identifiers import are_probes, dates_among
+from cohortlens.io.tables.table import numbered
 from cohortlens.scale import Scale, detect_scale
 
 _BLOCK_VALUES = 1 << 18
 # How far 2**x can be off when x was written with four decimals, as older Xena tables are.
 _LOG_ROUNDING = 5e-5
+_MOST_ALIQUOTS = 12
 
 
 @dataclass(eq=False)
@@ -28,6 +30,8 @@ class Matrix:
     notes: list[str] = field(default_factory=list)
     counts: bool = False  # known to be counts, even if they are estimated and so not whole
     probes: bool = False  # known to have a row for each probe, whatever the rows are called
+    annotations: pd.DataFrame | None = None
+    strand: int = 0  # which of STAR's three columns was taken
 
     @property
     def scale(self) -> Scale:
@@ -44,43 +48,35 @@ class Matrix:
         self.numbers, self.samples = _move_up(self.numbers.T, kept).T, self.samples[kept]
 
 
-def drop_missing(matrix: Matrix, where: object) -> None:
-    """Leave out samples with no value and genes with a gap. No value is ever made up."""
+def drop_empty(matrix: Matrix, where: object) -> None:
+    """Leave out samples and genes with no value at all. Other gaps stay NaN, and are counted."""
     gaps = np.isnan(matrix.numbers)
-    if not gaps.any():
-        return
-    samples = np.asarray(~gaps.all(axis=0))
+    samples, genes = np.asarray(~gaps.all(axis=0)), np.asarray(~gaps.all(axis=1))
     if not samples.any():
         raise InputError(f"{where} has no values: every cell is missing. Export it again.")
-    gaps = gaps[:, samples]
-    complete, measured = np.asarray(~gaps.any(axis=1)), ~gaps.all(axis=1)
-    if 2 * complete.sum() < measured.sum():
-        by_sample = pd.Series(gaps[measured].sum(axis=0), matrix.samples[samples]).nlargest(3)
-        worst = ", ".join(f"{name} ({count:,})" for name, count in by_sample.items() if count)
-        raise InputError(
-            f"In {where}, only {complete.sum():,} of {measured.sum():,} genes have a value in "
-            f"every sample. Most gaps are in {worst}. Remove such samples, or fill the gaps "
-            "(with 0, if they mean that no reads were seen)."
-        )
-    left_out = {
-        "Samples left out for having no values": matrix.samples[~samples],
-        "Genes left out for a missing value": matrix.genes[~complete],
-    }
-    matrix.notes += [f"{why}: {len(n):,} ({some_of(n)})." for why, n in left_out.items() if len(n)]
+    for what, names in (("Samples", matrix.samples[~samples]), ("Genes", matrix.genes[~genes])):
+        if len(names):
+            matrix.notes.append(
+                f"{what} left out for having no values: {len(names):,} ({some_of(names)})."
+            )
+    by_sample = pd.Series(gaps.sum(axis=0) - np.sum(~genes), matrix.samples)[samples]
+    if total := by_sample.sum():
+        worst = ", ".join(f"{name} ({n:,})" for name, n in by_sample.nlargest(3).items() if n)
+        matrix.notes.append(f"Missing values: {total:,}. Most are in {worst}.")
     matrix.keep_samples(samples)
-    matrix.keep_genes(complete)
+    matrix.keep_genes(genes)
 
 
 def restore_counts(matrix: Matrix) -> None:
     """Turn log2(count + 1) back into counts, and round estimated counts as DESeq2 does."""
-    blocks = [matrix.numbers[rows] for rows in _blocks(matrix.numbers)]
+    columns = matrix.numbers.T
     if matrix.counts:
-        if any((block % 1).any() for block in blocks):
-            np.round(matrix.numbers, out=matrix.numbers)
+        if any((column % 1 > 0).any() for column in columns):
+            np.round(columns, out=columns)
             matrix.notes.append("Estimated counts were rounded to whole numbers.")
-    elif matrix.scale == "log" and _are_logs_of_counts(blocks):
-        for block in blocks:
-            block[:] = np.round(2 * np.exp2(block)) / 2 - 1
+    elif aliquots := _aliquots_behind_logs(columns):
+        for column, count in zip(columns, aliquots, strict=True):
+            column[:] = np.round(count * (np.exp2(column) - 1)) / count
         matrix.notes.append("The values were log2(count + 1), and were turned back into counts.")
 
 
@@ -88,8 +84,15 @@ def fold_repeats(matrix: Matrix) -> NDArray[np.bool_]:
     """Make one row of those that share a name, and mark the rows whose values were passed over.
 
     Reads and abundances add up. Log values and probe intensities do not, so there the row with
-    the highest mean stands for the gene.
+    the highest mean stands for the gene. Two rows called 1-Mar were MARC1 and MARCH1, and stay two.
     """
+    if not matrix.genes.is_unique:
+        dates = [name for name, genes in dates_among(matrix.genes).items() if len(genes) > 1]
+        apart = matrix.genes.isin(dates) & matrix.genes.duplicated()
+        if apart.any():
+            matrix.genes = matrix.genes.where(~apart, pd.Index(numbered(matrix.genes)))
+            names = some_of(matrix.genes[apart])
+            matrix.notes.append(f"Genes that a spreadsheet gave one date were kept apart: {names}.")
     again = matrix.genes.duplicated()
     passed_over = np.zeros_like(again)
     if not again.any():
@@ -98,7 +101,7 @@ def fold_repeats(matrix: Matrix) -> NDArray[np.bool_]:
     numbers, (codes, _) = matrix.numbers, pd.factorize(matrix.genes)
     if matrix.probes or are_probes(matrix.genes) or matrix.scale == "log":
         how = "the row with the highest mean was kept"
-        means = pd.Series(numbers.mean(axis=1)).fillna(-np.inf)
+        means = pd.DataFrame(numbers, copy=False).mean(axis=1).fillna(-np.inf)
         kept = means.index.isin(means.groupby(codes).idxmax())
         passed_over = ~kept
     else:
@@ -114,18 +117,9 @@ def fold_repeats(matrix: Matrix) -> NDArray[np.bool_]:
 
 
 def merge_repeats(table: pd.DataFrame, names: pd.Index) -> tuple[Matrix, pd.Index]:
-    """A table under new gene names with repeats merged, and the rows that gave way to another.
-
-    The table itself is left as it was.
-    """
     numbers = table.to_numpy(dtype=float, copy=not names.is_unique)
     matrix = Matrix(numbers, names, table.columns, probes=are_probes(table.index))
     return matrix, table.index[fold_repeats(matrix)]
-
-
-def _blocks(numbers: NDArray[np.float64]) -> list[slice]:
-    step = max(1, _BLOCK_VALUES // max(1, numbers.shape[1]))
-    return [slice(row, row + step) for row in range(0, len(numbers), step)]
 
 
 def _move_up(numbers: NDArray[np.float64], kept: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -133,19 +127,28 @@ def _move_up(numbers: NDArray[np.float64], kept: NDArray[np.bool_]) -> NDArray[n
     rows = np.flatnonzero(kept)
     top = numbers[: len(rows)]
     if len(rows) < len(numbers):
-        for block in _blocks(top):
-            top[block] = numbers[rows[block]]
+        step = _BLOCK_VALUES // max(1, numbers.shape[1]) + 1
+        for start in range(0, len(rows), step):
+            top[start : start + step] = numbers[rows[start : start + step]]
     return top
 
 
-def _are_logs_of_counts(blocks: list[NDArray[np.float64]]) -> bool:
-    """Every 2**x − 1 is a count, or the half of one that averaging two files leaves."""
-    telling = 0
-    for block in blocks:
-        linear = np.exp2(block)
-        off = np.abs(linear - np.round(2 * linear) / 2)
-        if block.min() < 0 or np.any(off > _LOG_ROUNDING * linear):
-            return False
+def _aliquots_behind_logs(columns: NDArray[np.float64]) -> list[int]:
+    """If every 2**x − 1 is the mean of a few counts, as in Xena's tables: how many, by sample."""
+    aliquots, telling = [], 0
+    for column in columns:
+        logs = column[~np.isnan(column)]
+        if logs.min() < 0 or logs.max() > 40:
+            return []
+        linear = np.exp2(logs)
+        for count in range(1, _MOST_ALIQUOTS + 1):
+            off = np.abs(linear - np.round(count * linear) / count)
+            if np.all(off <= _LOG_ROUNDING * linear):
+                break
+        else:
+            return []
+        aliquots.append(count)
         # A whole x fits in any case, and so does a large one that has few decimals.
-        telling += int(np.sum((block % 1 != 0) & ((block < 9) | (off < 1e-9 * linear))))
-    return telling >= 3
+        if count <= 2:
+            telling += int(np.sum((logs % 1 != 0) & ((logs < 9) | (off < 1e-9 * linear))))
+    return aliquots if telling >= 3 else []

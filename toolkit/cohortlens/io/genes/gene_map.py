@@ -3,13 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.io.expression.layout import ID_COLUMNS, SYMBOL_COLUMNS
-from cohortlens.io.genes.identifiers import kind_of, without_version
-from cohortlens.io.tables.files import PathLike, Source, single_file
+from cohortlens.io.genes.identifiers import (
+    ID_COLUMNS,
+    NO_NAME,
+    SYMBOL_COLUMNS,
+    kind_of,
+    without_version,
+)
+from cohortlens.io.tables.frames import as_list, table_source
 from cohortlens.io.tables.grid import Grid
 from cohortlens.io.tables.table import columns_named, header_cells, key, read_table
 
@@ -17,7 +23,6 @@ _IDS = ("id", "stringproteinid", "proteinexternalid", "hgncid", *ID_COLUMNS)
 _PREVIOUS = ("prevsymbol", "previoussymbols", "previoussymbol")
 _ALIASES = ("aliassymbol", "aliassymbols", "synonyms")
 _FROM_TO = ("from", "to", "old", "new", "oldsymbol", "newsymbol", "alias")
-_NO_NAME = ("", "-", "---", "NA")
 
 # A name that could be several genes maps to None.
 Lookup = dict[str, str | None]
@@ -46,11 +51,14 @@ class GeneMap:
         return name
 
 
-def read_gene_map(paths: Iterable[PathLike]) -> GeneMap:
+def read_gene_map(tables: Any) -> GeneMap:
     gene_map = GeneMap()
-    for source in map(single_file, paths):
-        table = _read(source)
-        symbol, id_columns = _columns(table, source)
+    for given in [] if tables is None else as_list(tables):
+        if isinstance(given, dict | pd.Series):
+            given = pd.Series(given, dtype=object).rename("symbol").rename_axis("id")
+        grid = Grid(table_source(given, "the gene map"))
+        table = _read(grid)
+        symbol, id_columns = _columns(table, grid.source)
         previous = columns_named(table.columns, _PREVIOUS)
         aliases = columns_named(table.columns, _ALIASES)
         if previous or aliases:
@@ -63,24 +71,18 @@ def read_gene_map(paths: Iterable[PathLike]) -> GeneMap:
     return gene_map
 
 
-def read_id_table(source: Source) -> dict[str, str]:
-    """Each id's symbol, for the ids that have just one."""
-    table = _read(source)
-    symbol, id_columns = _columns(table, source)
-    return {name: found for name, found in _id_lookup(table, id_columns, symbol).items() if found}
-
-
-def _read(source: Source) -> pd.DataFrame:
+def _read(grid: Grid) -> pd.DataFrame:
     known = {*SYMBOL_COLUMNS, *_IDS, *_FROM_TO}
-    grid = Grid(source)
     first = grid.first_row(lambda cell: key(cell) in known)
-    has_header = any(key(cell) in known for cell in first.cells)
+    has_header = grid.is_frame or any(key(cell) in known for cell in first.cells)
     return read_table(grid, first, header_cells(grid, first) if has_header else None)
 
 
-def _columns(table: pd.DataFrame, source: Source) -> tuple[str, list[str]]:
+def _columns(table: pd.DataFrame, source: object) -> tuple[str, list[str]]:
     """The column of symbols, and the columns of ids that lead to it."""
     columns = list(table.columns)
+    if len(columns) > 2 and columns[0] == "column 1" and table[columns[0]].str.isdecimal().all():
+        columns = columns if "column 2" in columns else columns[1:]  # without the row numbers
     if len(columns) < 2:
         raise InputError(
             f"{source} has one column ({some_of(columns)}), but a gene map needs two: "
@@ -88,7 +90,7 @@ def _columns(table: pd.DataFrame, source: Source) -> tuple[str, list[str]]:
         )
 
     def holds_symbols(column: str) -> bool:
-        kinds = [kind_of(cell) for cell in table[column].iloc[:200] if cell not in _NO_NAME]
+        kinds = [kind_of(cell) for cell in table[column].iloc[:200] if cell not in NO_NAME]
         return 2 * kinds.count("symbols") > len(kinds)
 
     named = columns_named(columns, (*SYMBOL_COLUMNS, "to", "new", "newsymbol"))
@@ -121,6 +123,6 @@ def _listed(table: pd.DataFrame, columns: list[str], symbol: str) -> Iterator[tu
 def _lookup(pairs: Iterable[tuple[str, str]]) -> Lookup:
     lookup: Lookup = {}
     for name, gene in pairs:
-        if name not in _NO_NAME and gene not in _NO_NAME:
+        if name not in NO_NAME and gene not in NO_NAME:
             lookup[name] = gene if lookup.get(name, gene) == gene else None
     return lookup

@@ -1,11 +1,29 @@
 """What gene identifiers look like, and what spreadsheets do to them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
+from datetime import date, timedelta
+from itertools import islice
+
+SYMBOL_COLUMNS = (
+    *("hugosymbol", "hgncsymbol", "genesymbol", "symbol", "genename", "externalgenename"),
+    *("genesymbols", "genenames", "approvedsymbol", "preferredname", "gene", "genes"),
+    "featurename",
+)
+ID_COLUMNS = (
+    *("geneid", "geneids", "ensembl", "ensemblid", "ensemblgeneid", "genestableid", "ensg"),
+    *("idref", "probe", "probeid", "probeset", "probesetid", "feature", "featureid"),
+    *("transcript", "transcriptid", "targetid", "trackingid", "txname"),
+    "hybridizationref",
+    *("entrez", "entrezid", "entrezgeneid", "entrezgene", "ncbigeneid"),
+)
+NO_NAME = ("", "-", "--", "---", ".", "?", "NA", "N/A", "#N/A", "NaN", "nan", "null")
 
 _ACCESSION = r"ENS[A-Z]*[GTP]\d{11}|[NX][MRP]_\d+"
 _VERSIONED = re.compile(rf"({_ACCESSION})(?:\.\d+(?:_\d+)?)?(?:_PAR_Y)?")
-_PROBE = re.compile(r"\S+_[as]t|ILMN_\d+|A_\d+_P\d+")
+_PROBE = re.compile(r"(?P<Affymetrix>\S+_[as]t)|(?P<Illumina>ILMN_\d+)|(?P<Agilent>A_\d+_P\d+)")
+_SPECIES = {"ENSMUS": "mouse", "ENSRNO": "rat", "ENSDAR": "zebrafish", "ENSCAF": "dog"}
 # Large families and famous genes: any list of some hundred symbols holds a few.
 _SYMBOL = re.compile(
     r"(ZNF|TMEM|CCDC|LINC|KRT|IL|CXCL|CCL|CDK|MMP|WNT|FGF|SOX|MAPK|RAB|KIF|USP|TRIM|DDX)\d+[A-Z]?"
@@ -43,14 +61,32 @@ def kind_of(name: str) -> str:
     if re.fullmatch(r"\d+\.\w[\w-]*[A-Za-z][\w-]*", name):
         return "STRING protein ids"
     if _VERSIONED.fullmatch(name):
+        if re.match(r"ENS[A-Z]{2}", name):
+            return f"{_SPECIES.get(name[:6], 'non-human')} Ensembl ids"
         return "Ensembl ids" if name.startswith("ENS") else "RefSeq ids"
     if name.isdigit():
         return "numbers, such as Entrez ids"
-    return "probe ids" if _PROBE.fullmatch(name) else "symbols"
+    return f"{probe.lastgroup} probe ids" if (probe := _PROBE.fullmatch(name)) else "symbols"
 
 
-def genes_behind_date(name: str) -> list[tuple[str, ...]]:
-    """The genes that a spreadsheet would have turned into this date, each as (old, new) symbols."""
+def usual_kind(names: Collection[object]) -> str:
+    spread = map(str, islice(names, 0, None, len(names) // 500 + 1))
+    kinds = Counter("text" if " " in name else kind_of(name) for name in spread if name)
+    return max(kinds, key=kinds.__getitem__, default="text")
+
+
+def dates_among(names: Collection[object]) -> dict[str, list[tuple[str, ...]]]:
+    """The names that a spreadsheet made dates of, with the genes that each could have been."""
+    # Among symbols, 44440 is the count of days that Excel keeps for 1 September 2021.
+    as_days = usual_kind(names) == "symbols"
+    found = {name: _genes_behind(name, as_days) for name in map(str, names)}
+    return {name: genes for name, genes in found.items() if genes}
+
+
+def _genes_behind(name: str, as_days: bool) -> list[tuple[str, ...]]:
+    """Each gene as its old and its new symbol."""
+    if as_days and len(name) == 5 and name.isdecimal() and 36_526 <= int(name) < 55_000:
+        name = str(date(1899, 12, 30) + timedelta(int(name)))
     if found := _DATES[0].fullmatch(name) or _DATES[1].fullmatch(name):
         return _genes_on(found["month"].lower(), int(found["number"]))
     if found := _ISO_DATE.fullmatch(name):

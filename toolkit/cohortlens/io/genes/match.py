@@ -1,7 +1,7 @@
 """Give the expression table and the network the same names for the same genes."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.io.expression.values import merge_repeats
+from cohortlens.io.expression.values import Matrix, fold_repeats
 from cohortlens.io.genes.gene_map import GeneMap, read_gene_map
-from cohortlens.io.genes.identifiers import genes_behind_date, kind_of, without_version
-from cohortlens.io.tables.files import PathLike, as_list
-from cohortlens.network import Network, as_network
+from cohortlens.io.genes.identifiers import are_probes, dates_among, usual_kind, without_version
+from cohortlens.io.networks.read import read_network
+from cohortlens.network import Network
 
 
 class How(IntEnum):
@@ -48,80 +48,123 @@ class _Name(NamedTuple):
     ambiguous: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class GeneMatch:
-    """Both inputs under their final gene names, neither of them cut down.
+class NetworkOverlapError(InputError):
+    """The table and the network share no more genes than they might by chance."""
 
-    `table` counts the shared genes by how they were matched, and `names` gives the final name
-    of each original row of the expression table. `passed_over` are the rows, such as weaker probes,
-    that gave way to another row of the same gene.
+
+@dataclass(frozen=True, eq=False)
+class MappedGenes:
+    """The table under its final gene names, which `names` gives for each original row.
+
+    `passed_over` are the rows, such as weaker probes, that gave way to another of the same gene.
     """
 
     expression: pd.DataFrame
-    network: Network
-    table: pd.DataFrame
     names: pd.Series
     passed_over: pd.Index
     notes: tuple[str, ...]
 
 
-def match_genes(
-    expression: pd.DataFrame, network: Any, gene_map: PathLike | Sequence[PathLike] | None = None
-) -> GeneMatch:
-    """Rename the genes on both sides so that they agree, through any tables in `gene_map`.
+@dataclass(frozen=True, eq=False)
+class GeneMatch(MappedGenes):
+    """The network too, not cut down. `table` counts the shared genes by how they were matched."""
+
+    network: Network
+    table: pd.DataFrame
+
+    @property
+    def coverage(self) -> float:
+        """The share of the table's genes that are in the network."""
+        return float(self.table["genes"].sum() / len(self.expression))
+
+
+def map_genes(expression: pd.DataFrame, gene_map: Any = None) -> MappedGenes:
+    """Rename a table's genes where there is no network. An id that no map knows is kept.
+
+    expression: genes × samples.
+    gene_map: a path, DataFrame, Series or dict from ids to symbols, or a list of them.
+    """
+    rows = _resolve_all(expression.index, [], read_gene_map(gene_map))
+    _withdraw_clashing_aliases(rows)
+    ways = sorted(Counter(name.how for name in rows.values() if name.how).items())
+    notes = [f"Rows of the expression table named {_WORDS[how]}: {n:,}." for how, n in ways]
+    if gene_map is not None and all(how < How.GENE_MAP for how, _ in ways):
+        notes.append(f"The gene map renames none of the table's {usual_kind(expression.index)}.")
+    return _renamed(expression, rows, notes, {})
+
+
+def match_genes(expression: pd.DataFrame, network: Any, gene_map: Any = None) -> GeneMatch:
+    """Rename the genes on both sides so that they agree. The parameters are as in `map_genes`.
 
     An approved symbol keeps its name, and a name that could be several genes is never guessed.
     """
-    network = as_network(network)
-    tables = read_gene_map(as_list(gene_map) if gene_map else [])
+    network, tables = read_network(network), read_gene_map(gene_map)
     rows = _resolve_all(expression.index, network.genes, tables)
     nodes = _resolve_all(network.genes, expression.index, tables)
     _withdraw_clashing_aliases(rows, nodes)
     _match_case(rows, nodes)
 
-    names = pd.Series(
-        [rows[gene].final for gene in expression.index], expression.index, name="gene"
-    )
-    merged, passed_over = merge_repeats(expression, pd.Index(list(names)))
-    values, notes = merged.frame(), merged.notes
     changes = {gene: name.final for gene, name in nodes.items() if name.final != gene}
     renamed = network.rename(changes) if changes else network
     remaining = set(renamed.genes)
     table = _count_matches(rows.values(), (n for n in nodes.values() if n.final in remaining))
-    shared = int(table["genes"].sum())
+    shared, size = int(table["genes"].sum()), len({name.final for name in rows.values()})
     # A handful of chance matches between two kinds of id is no basis for a study.
-    if 100 * shared < min(len(values), len(renamed.genes)):
-        raise _unmatched(shared, expression, network, bool(gene_map))
-
+    if 100 * shared < min(size, len(remaining)):
+        raise _unmatched(shared, expression, network, gene_map is not None)
     ways = ", ".join(f"{count:,} {how}" for how, count in table.itertuples(index=False))
-    notes.insert(
-        0,
-        f"{shared:,} of the network's {len(renamed.genes):,} genes are among the "
-        f"{len(values):,} of the expression table: {ways}.",
+    note = (
+        f"{shared:,} of the network's {len(remaining):,} genes are among the {size:,} of the "
+        f"expression table: {ways}."
     )
-    unclear = {str(gene): None for side in (rows, nodes) for gene in side if side[gene].ambiguous}
-    if unclear:
+    mapped = _renamed(expression, rows, [note], nodes)
+    return GeneMatch(**vars(mapped), network=renamed, table=table)
+
+
+def merge_repeats(
+    table: pd.DataFrame, names: pd.Index, notes: list[str] | None = None
+) -> tuple[pd.DataFrame, pd.Index]:
+    """A new table whose rows are called `names`, with repeats merged; and the rows that gave way.
+
+    What was merged is added to `notes`.
+    """
+    numbers = table.to_numpy(dtype=float, copy=not names.is_unique)
+    matrix = Matrix(numbers, names, table.columns, probes=are_probes(table.index))
+    matrix.notes = [] if notes is None else notes
+    passed_over = table.index[fold_repeats(matrix)]
+    return matrix.frame(), passed_over
+
+
+def _renamed(
+    expression: pd.DataFrame, rows: dict[Any, _Name], notes: list[str], nodes: dict[Any, _Name]
+) -> MappedGenes:
+    names = pd.Series([rows[row].final for row in expression.index], expression.index, name="gene")
+    values, passed_over = merge_repeats(expression, pd.Index(list(names)), notes)
+    if unclear := [gene for gene, name in (rows | nodes).items() if name.ambiguous]:
         notes.append(
             f"Names that could be more than one gene, and were left as they are: "
             f"{len(unclear):,} ({some_of(unclear)})."
         )
-    return GeneMatch(values, renamed, table, names, passed_over, tuple(notes))
+    return MappedGenes(values, names, passed_over, tuple(notes))
 
 
 def _resolve_all(
-    genes: Iterable[Any], other_side: Iterable[Any], tables: GeneMap
+    genes: Collection[Any], others: Iterable[Any], tables: GeneMap
 ) -> dict[Any, _Name]:
-    wanted = set(map(str, other_side))
-    return {gene: _resolve(str(gene), wanted, tables) for gene in genes}
+    wanted, dates = set(map(str, others)), dates_among(genes)
+    return {gene: _resolve(str(gene), wanted, tables, dates.get(str(gene), [])) for gene in genes}
 
 
-def _resolve(written: str, wanted: set[str], tables: GeneMap) -> _Name:
+def _resolve(
+    written: str, wanted: set[str], tables: GeneMap, genes: list[tuple[str, ...]]
+) -> _Name:
+    """`genes` are those that the name could have been, if it is a spreadsheet's date."""
     name, how = without_version(written), How.VERSION
     if name == written:
         how = How.AS_WRITTEN
     if "|" in name and name not in wanted:
         name, how = _better_half(name, wanted, tables), How.PAIRED_ID
-    elif name not in wanted and (genes := genes_behind_date(name)):
+    elif genes and name not in wanted:
         if len(genes) > 1:
             return _Name(name, how, name, ambiguous=True)
         known = (symbol for symbol in genes[0] if symbol in wanted or symbol in tables.approved)
@@ -189,14 +232,15 @@ def _count_matches(rows: Iterable[_Name], nodes: Iterable[_Name]) -> pd.DataFram
 
 
 def _unmatched(shared: int, expression: pd.DataFrame, network: Network, mapped: bool) -> InputError:
-    def kind(genes: Collection[Any]) -> str:
-        return Counter(kind_of(str(gene)) for gene in genes).most_common(1)[0][0]
-
-    ours, theirs = kind(expression.index), kind(network.genes)
+    ours, theirs = usual_kind(expression.index), usual_kind(network.genes)
     if expression.columns.isin(network.genes).sum() > shared:
         way_out = "The table's columns look like genes: call its first column 'sample'."
     elif theirs == "STRING protein ids":
         way_out = "Put STRING's protein.info file beside the links file, or give it as gene_map."
+    elif ours.endswith(" Ensembl ids"):
+        way_out = "Give a network of that species, or a gene_map from its ids to human orthologues."
+    elif ours.endswith("probe ids"):
+        way_out = f"Set gene_map to the {ours.split()[0]} array's annotation: its GPL table in GEO."
     elif mapped:
         way_out = "The gene_map does not connect them: it needs these ids beside their symbols."
     elif ours != theirs:
@@ -204,7 +248,7 @@ def _unmatched(shared: int, expression: pd.DataFrame, network: Network, mapped: 
     else:
         way_out = "Check that both are of the same species, or give a gene_map that connects them."
     how_many = f"only {shared:,} of their genes" if shared else "no gene"
-    return InputError(
+    return NetworkOverlapError(
         f"The expression table and the network share {how_many}. The table has {ours} "
         f"({some_of(expression.index, 3)}), and the network has {theirs} "
         f"({some_of(network.genes, 3)}). {way_out}"

@@ -34,14 +34,8 @@ def dump_tables(source: Source) -> dict[str, Source]:
     elif _table_name(source.name):
         found = [Source(path) for path in sorted(source.path.parent.glob("*"))]
     else:
-        found = (
-            [Source(source.path, member) for member in source.members()] if source.is_zip else []
-        )
+        found = [Source(source.path, member) for member in source.members()]
     return {name: table for table in found if (name := _table_name(table.name))}
-
-
-def is_dump(source: Source) -> bool:
-    return bool(dump_tables(source))
 
 
 def read_dump(source: Source) -> tuple[pd.DataFrame, list[str]]:
@@ -49,7 +43,7 @@ def read_dump(source: Source) -> tuple[pd.DataFrame, list[str]]:
     tables = dump_tables(source)
     if missing := [f"{name}.TXT.DATA" for name in TABLES if name not in tables]:
         raise InputError(
-            f"The Mitelman dump at {source} lacks {' and '.join(missing)}. "
+            f"The Mitelman dump {source} lacks {' and '.join(missing)}. "
             "Give mitelman_db.zip itself, or the folder that it was unpacked to."
         )
     case = ["RefNo", "CaseNo"]
@@ -63,10 +57,10 @@ def read_dump(source: Source) -> tuple[pd.DataFrame, list[str]]:
     codes = _read(tables["KODER"], ["Kod", "KodTyp", "Benamning"], [])
     for column, name, kind in [("Morph", "disease", "MORPH"), ("Topo", "site", "TOP")]:
         if column in cases:
-            known = codes[codes["KodTyp"].str.upper().str.startswith(kind)]
-            names = dict(zip(known["Kod"], known["Benamning"], strict=True))
-            names = {code.lstrip("0"): text for code, text in names.items()} | names
-            cases[name] = [names.get(c) or names.get(c.lstrip("0"), c) for c in cases.pop(column)]
+            known = codes[codes["KodTyp"].str.upper().str.startswith(kind) & (codes["Kod"] != "")]
+            # Spreadsheets drop a code's leading zeros. A blank code is none, and not code 0.
+            names = dict(zip(known["Kod"].str.zfill(8), known["Benamning"], strict=True))
+            cases[name] = [code and names.get(code.zfill(8), code) for code in cases.pop(column)]
     table = rows.merge(cases, on=case, how="left")
     notes = [f"Mitelman's {len(clones):,} clones were joined into {len(rows):,} karyotypes."]
     return table.where(table.notna(), ""), notes

@@ -1,17 +1,21 @@
 """Karyotypes from a table, from a list of one a line, or from the Mitelman database."""
 
+import re
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from cohortlens.errors import InputError, some_of
 from cohortlens.io.karyotypes import mitelman
+from cohortlens.io.karyotypes.ids import id_columns, unique_ids
 from cohortlens.io.karyotypes.iscn import cut_place, fit, is_karyotype, rejoin
 from cohortlens.io.samples import SAMPLE_COLUMNS
 from cohortlens.io.tables.annotations import as_annotations
-from cohortlens.io.tables.files import PathLike, Source, locate, single_file
+from cohortlens.io.tables.files import Source, is_path, locate
+from cohortlens.io.tables.frames import Frame, table_source
 from cohortlens.io.tables.grid import WHOLE_LINES, Grid, Row
-from cohortlens.io.tables.numbers import is_missing, is_number
+from cohortlens.io.tables.numbers import is_number
 from cohortlens.io.tables.table import (
     columns_named,
     find_column,
@@ -20,12 +24,15 @@ from cohortlens.io.tables.table import (
     numbered,
     read_table,
 )
+from cohortlens.missing import is_missing
 
 _KARYOTYPE_COLUMNS = (
     *("karyotype", "karyotypes", "iscn", "iscnkaryotype", "karyshort", "karylong", "cloneshort"),
-    *("cytogenetics", "karyotyp", "caryotype", "cariotipo"),
+    *("cytogenetics", "karyotyp", "caryotype", "cariotipo", "befund"),
 )
-_ID_COLUMNS = ("id", *SAMPLE_COLUMNS)
+_ID_COLUMNS = (*SAMPLE_COLUMNS, "studyid", "mrn", "dob")
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum)\b.{0,30}|n ?= ?\d+", re.IGNORECASE)
+_NO_RESULT = re.compile(r"pend|fail|await|insuff|inadeq|normal|cancel|not? [a-z]", re.IGNORECASE)
 _DISEASE_COLUMNS = (
     *("disease", "diagnosis", "primarydiagnosis", "morphname", "morphology", "morph"),
     *("cancertypedetailed", "cancertype", "tumortype", "tumourtype", "indication", "indications"),
@@ -33,17 +40,23 @@ _DISEASE_COLUMNS = (
 
 
 def read_karyotypes(
-    path: PathLike, karyotype_column: str | None = None, id_column: str | None = None
+    path: Any, karyotype_column: str | None = None, id_column: str | None = None
 ) -> pd.DataFrame:
-    """Every row of the file, as `id` (unique), `karyotype` and then the other columns as text.
+    """Every case, as `id` (unique), `karyotype` and then the other columns as text or NaN.
 
-    A column of diagnoses is renamed `disease`. `attrs["notes"]` says which columns were taken.
+    path: a file, Mitelman's dump, a DataFrame, a Series or a list of karyotypes.
+    karyotype_column, id_column: these columns, if they are not to be found by name or content.
+
+    A column of diagnoses is renamed `disease`. Where ids repeat, `id as written` keeps them.
+    `attrs["notes"]` says which columns were taken.
     """
-    source = locate(path)
-    if mitelman.is_dump(source):
+    if isinstance(path, list | tuple | dict | pd.Series):
+        path = pd.Series(path, dtype=object).rename("karyotype")
+    source: Source | Frame
+    if is_path(path) and mitelman.dump_tables(source := locate(path)):
         table, notes = mitelman.read_dump(source)
     else:
-        source = single_file(path)
+        source = table_source(path, "the karyotype table")
         table, notes = _read_rows(source, karyotype_column, id_column)
     if karyotype_column is None:
         column = _karyotype_column(table, source)
@@ -51,33 +64,34 @@ def read_karyotypes(
         column = find_column(table, karyotype_column, source)
     if key(column) != "karyotype" and table.shape[1] > 1:
         notes.append(f"The karyotypes are those of the column '{column}'.")
-    if _starts_with_units(table, column):
-        notes.append(f"Line {table.index[0]:,} was skipped, as the header's units.")
-        table = table.iloc[1:]
-    karyotypes, others = mitelman.take_whole_text(table, column)
+    if extra := _units_and_totals(table, column):
+        notes.append(f"Lines skipped, as the header's units or as totals: {some_of(extra)}.")
+    karyotypes, others = mitelman.take_whole_text(table.drop(index=extra), column)
 
-    id_columns = (
-        _id_columns(others, table.columns[0])
-        if id_column is None
-        else [find_column(others, id_column, source)]
-    )
-    ids, on_ids = _unique_ids(others, id_columns)
-    if len(id_columns) == 1:
-        others = others.drop(columns=id_columns)
-    others, on_numbers = as_annotations(others)
+    if id_column is None:
+        is_index = isinstance(source, Frame) and _has_ids(source.table.index)
+        taken = id_columns(others, table.columns[0], is_index and table.columns[0] in others)
+    else:
+        taken = [find_column(others, id_column, source)]
+    ids, on_ids = unique_ids(others, taken)
+    others, on_numbers = as_annotations(others.drop(columns=taken if len(taken) == 1 else []))
     if diseases := columns_named(others.columns, _DISEASE_COLUMNS):
         others = others.rename(columns={diseases[0]: "disease"})
         if key(diseases[0]) != "disease":
             notes.append(f"The diseases are those of the column '{diseases[0]}'.")
-    others.columns = pd.Index(numbered(["id", "karyotype", *others.columns])[2:])
-    others.insert(0, "karyotype", karyotypes)
-    others.insert(0, "id", pd.Series(ids, others.index, dtype=object))
-    result = others.reset_index(drop=True)
+    ids.insert(1, "karyotype", karyotypes)
+    result = pd.concat([ids, others], axis=1).reset_index(drop=True)
+    result.columns = pd.Index(numbered(result.columns))
     result.attrs["notes"] = (*notes, *on_ids, *on_numbers)
     return result
 
 
-def _read_rows(source: Source, *named: str | None) -> tuple[pd.DataFrame, list[str]]:
+def _has_ids(index: pd.Index) -> bool:
+    """Unnamed numbers are what is left of the row numbers once a table is filtered."""
+    return index.name is not None or index.dtype.kind != "i"
+
+
+def _read_rows(source: Source | Frame, *named: str | None) -> tuple[pd.DataFrame, list[str]]:
     known = {*_KARYOTYPE_COLUMNS, *_ID_COLUMNS, *_DISEASE_COLUMNS, *map(key, filter(None, named))}
     grid = Grid(source)
     if _is_one_a_line(grid, known):
@@ -103,18 +117,32 @@ def _first_row(grid: Grid, known: set[str]) -> tuple[Row, bool]:
         return any(map(is_karyotype, row.cells)) or cut_place(grid, row) is not None
 
     first = grid.first_row(lambda cell: key(cell) in known)
-    if known.intersection(map(key, first.cells)) and not has_karyotype(first):
+    if grid.is_frame or (known.intersection(map(key, first.cells)) and not has_karyotype(first)):
         return first, True
     # Beside a long karyotype a short row looks like a title, so look again from the first of them.
     data = next(filter(has_karyotype, grid.head), None)
     if data is None:
         return first, first.width > 1
-    width = len(rejoin(grid, cut_place(grid, data) or 0, data).cells)
+    whole = rejoin(grid, cut_place(grid, data) or 0, data)
     above = [row for row in grid.head if row.line < data.line and not row.is_comment]
-    first = next((row for row in above if 2 * row.filled > width), data)
-    # Ids nearly always have a digit, and a remark such as "no mitoses" tends to come again.
-    is_case = any(map(str.isdigit, first.cells[0])) or grid.recurs(first)
-    return first, first is not data and width > 1 and not is_case
+    first = next((r for r in above if 2 * r.filled > len(whole.cells) or _is_case(r, whole)), data)
+    # A lost patient does more harm than a header that is listed as a problem, so a header must
+    # show itself: by a word above a column of numbers or codes.
+    rows = [rejoin(grid, cut_place(grid, row) or 0, row) for row in grid.below(first)]
+    heads_codes = any(
+        not re.search(r"\d", cell)
+        and all(re.search(r"\d", row.cell(place)) or not row.cell(place) for row in rows)
+        and not any(is_karyotype(row.cell(place)) for row in rows)
+        for place, cell in enumerate(first.cells[: first.width])
+    )
+    return first, heads_codes and first is not data and not _is_case(first, whole)
+
+
+def _is_case(row: Row, model: Row) -> bool:
+    """Whether a row without a karyotype says why, or has an id like that of `model`."""
+    pairs = zip(row.cells, model.cells, strict=False)
+    like = any(re.sub(r"\d+", "0", a) == re.sub(r"\d+", "0", b) != "" for a, b in pairs)
+    return like or (row.filled > 1 and any(map(_NO_RESULT.match, row.cells)))
 
 
 def _cut_column(grid: Grid, header: Row | None, rows: list[Row]) -> int | None:
@@ -129,7 +157,7 @@ def _cut_column(grid: Grid, header: Row | None, rows: list[Row]) -> int | None:
 
 def _is_one_a_line(grid: Grid, known: set[str]) -> bool:
     """Lines that begin as karyotypes do, with no header of several columns above them."""
-    if grid.sheet or grid.separator == "\t":
+    if not grid.is_text or grid.separator == "\t":
         return False
     if any(row.filled > 1 and known.intersection(map(key, row.cells)) for row in grid.head[:10]):
         return False
@@ -138,7 +166,7 @@ def _is_one_a_line(grid: Grid, known: set[str]) -> bool:
     return joined > whole or (grid.separator == " " and joined > 0)
 
 
-def _karyotype_column(table: pd.DataFrame, source: Source) -> str:
+def _karyotype_column(table: pd.DataFrame, source: object) -> str:
     """By name, unless that column holds no karyotypes (a risk class, say) and another does."""
     spread = table.iloc[:: max(1, len(table) // 1000)]
     hits = {str(name): sum(map(is_karyotype, cells)) for name, cells in spread.items()}
@@ -149,7 +177,7 @@ def _karyotype_column(table: pd.DataFrame, source: Source) -> str:
     if len(likely) > 1:
         raise InputError(
             f"{source} has karyotypes in several columns: {some_of(likely)}. "
-            "Set karyotype_column to the one that you want."
+            "Set the parameter karyotype_column to the one that you want."
         )
     if not (found := likely or named):
         raise InputError(
@@ -159,43 +187,20 @@ def _karyotype_column(table: pd.DataFrame, source: Source) -> str:
     return found[0]
 
 
+def _units_and_totals(table: pd.DataFrame, column: str) -> list[int]:
+    others = table[~table[column].map(is_karyotype)]
+    starts = (next(filter(None, row), "") for row in others.to_numpy())
+    totals = [line for line, c in zip(others.index, starts, strict=True) if _TOTAL.fullmatch(c)]
+    return [table.index[0]] * _starts_with_units(table, column) + totals
+
+
 def _starts_with_units(table: pd.DataFrame, column: str) -> bool:
     """A first row with neither an id nor a karyotype, and only words above columns of numbers."""
     if len(table) < 3 or table[column].iloc[0] or table.iloc[0, 0]:
         return False
     first, *below = table.head(50).to_numpy()
-    return all(
+    return any(first) and all(
         not is_number(cell) and all(is_number(row[p]) or is_missing(row[p]) for row in below)
         for p, cell in enumerate(first)
         if cell
     )
-
-
-def _id_columns(table: pd.DataFrame, first: str) -> list[str]:
-    """Mitelman's three keys, a column named like an id, or a first column that never repeats."""
-    if len(keys := columns_named(table.columns, mitelman.KEYS)) > 1:
-        return keys
-    named = columns_named(table.columns, _ID_COLUMNS)
-    by_ending = [name for name in table.columns if key(name).endswith("id")]
-    distinct = [name for name in (*named, *by_ending) if table[name].is_unique]
-    if distinct or named:
-        return (distinct or named)[:1]
-    if first not in table or key(first) in (*_DISEASE_COLUMNS, "refno"):
-        return []
-    return [first] if table[first].is_unique and " " not in "".join(table[first]) else []
-
-
-def _unique_ids(table: pd.DataFrame, columns: list[str]) -> tuple[list[str], list[str]]:
-    if not columns:
-        return [str(row + 1) for row in range(len(table))], [
-            "With no id column, rows are numbered."
-        ]
-    given = list(map(":".join, zip(*(table[column] for column in columns), strict=True)))
-    notes = [] if key(columns[0]) == "id" else [f"The ids are those of {some_of(columns)}."]
-    if blank := given.count(""):
-        notes.append(f"Rows without an id, named after their line in the file: {blank:,}.")
-    filled = [name or f"line {line}" for name, line in zip(given, table.index, strict=True)]
-    ids = numbered(filled)
-    if renamed := [new for old, new in zip(filled, ids, strict=True) if old != new]:
-        notes.append(f"Repeated ids were numbered: {len(renamed):,} ({some_of(renamed, 3)}).")
-    return ids, notes

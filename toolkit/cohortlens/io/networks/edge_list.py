@@ -1,14 +1,14 @@
 """Which columns of an edge list name the two genes, and whether its first line is a header."""
 
 import re
-from collections import Counter
 from itertools import product
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.io.genes.identifiers import kind_of
+from cohortlens.io.genes.identifiers import kind_of, usual_kind
 from cohortlens.io.tables.grid import Grid, Row
-from cohortlens.io.tables.numbers import is_missing, is_number
+from cohortlens.io.tables.numbers import is_number
 from cohortlens.io.tables.table import header_cells, key
+from cohortlens.missing import is_missing
 
 _THING = (
     "(?:gene|protein|prot|node|interactor|partner|symbol|name|id|ensembl|entrez|uniprot|official"
@@ -28,6 +28,8 @@ def is_column_name(cell: str) -> bool:
 
 def column_names(grid: Grid, first: Row) -> list[str] | None:
     """The header's names, or None if the first row is already an edge."""
+    if grid.is_frame:
+        return first.cells
     below = grid.below(first)
     cells = first.cells[: first.width]
     elsewhere = {cell for row in below for cell in row.cells}
@@ -69,7 +71,7 @@ def end_columns(grid: Grid, names: list[str] | None, rows: list[Row]) -> tuple[i
     words = [place for place in places if not _is_numeric(rows, place)]
     if len(words) > 2 and _is_relation(rows, *words[:3]):
         return words[0], words[2]
-    kinds = {place: _kind(rows, place) for place in words}
+    kinds = {place: usual_kind([row.cell(place) for row in rows]) for place in words}
     for kind in dict.fromkeys(["symbols", *kinds.values()]):
         alike = [place for place in words if kinds[place] == kind]
         # Past the first column, two columns of small-letter words are evidence, not genes.
@@ -89,11 +91,6 @@ def end_columns(grid: Grid, names: list[str] | None, rows: list[Row]) -> tuple[i
 def _is_numeric(rows: list[Row], place: int) -> bool:
     cells = [cell for row in rows if not is_missing(cell := row.cell(place))]
     return 2 * sum(map(is_number, cells)) > len(cells)
-
-
-def _kind(rows: list[Row], place: int) -> str:
-    cells = (row.cell(place) for row in rows)
-    return Counter("text" if " " in cell else kind_of(cell) for cell in cells).most_common(1)[0][0]
 
 
 def _is_mostly_words(rows: list[Row], place: int) -> bool:

@@ -1,10 +1,10 @@
-"""Networks from HPRD, STRING, BioGRID, SIF and GraphML files, and from edge lists."""
+"""Networks from HPRD, STRING, BioGRID, SIF and GraphML files, edge lists and objects."""
 
 import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from math import isnan
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,10 @@ import pandas as pd
 
 from cohortlens.errors import InputError, some_of
 from cohortlens.io import limits
-from cohortlens.io.genes.gene_map import read_id_table
+from cohortlens.io.genes.gene_map import read_gene_map
 from cohortlens.io.networks import edge_list
-from cohortlens.io.tables.files import PathLike, Source, single_file
+from cohortlens.io.tables.files import Source
+from cohortlens.io.tables.frames import Frame, table_source
 from cohortlens.io.tables.grid import WHOLE_LINES, Grid, Row
 from cohortlens.io.tables.numbers import NumberError, NumberParser
 from cohortlens.io.tables.table import column_among, columns_named, key
@@ -26,72 +27,37 @@ from cohortlens.network import Network
 # What STRING calls high confidence. Its files go down to 150, where most links are wrong.
 STRING_MIN_SCORE = 700
 _HUMAN = "9606"
-_NO_GENE = ("", "-")
-
-
-@dataclass
-class _Edges:
-    """The edges as they are read, with a count of the rows left out for each reason."""
-
-    min_score: float | None
-    columns: dict[str, str]  # "length" or "weight", and the column that the user named for it
-    pairs: list[tuple[str, str]] = field(default_factory=list)
-    numbers: dict[str, list[float]] = field(default_factory=lambda: {"length": [], "weight": []})
-    dropped: Counter[str] = field(default_factory=Counter)
-    notes: list[str] = field(default_factory=list)
-
-    def add(self, source: str, target: str, numbers: dict[str, float]) -> None:
-        if source in _NO_GENE or target in _NO_GENE:
-            self.dropped["without a gene's name"] += 1
-        elif self.min_score is not None and isnan(numbers["score"]):
-            self.dropped["without a score"] += 1
-        elif self.min_score is not None and numbers["score"] < self.min_score:
-            self.dropped[f"with a score below {self.min_score:g}"] += 1
-        else:
-            self.pairs.append((sys.intern(source), sys.intern(target)))
-            for role in self.columns:
-                self.numbers[role].append(numbers[role])
-
-    def wanted(self, names: list[str], source: Source) -> dict[str, str]:
-        """For each number that an edge needs, the name of its column."""
-        if self.columns and not names:
-            raise InputError(f"{source} has no named columns, so none can give lengths or weights.")
-        found = {role: column_among(names, name, source) for role, name in self.columns.items()}
-        if self.min_score is None:
-            return found
-        if not (scores := columns_named(names, edge_list.SCORE_COLUMNS)):
-            raise InputError(
-                f"{source} has no column 'score', so min_score cannot be applied. "
-                "Give the scores that name, or leave min_score out."
-            )
-        return found | {"score": scores[0]}
+_NO_GENE = {"", "-"}
 
 
 def read_network(
-    path: PathLike,
+    path: Any,
     min_score: float | None = None,
-    info: PathLike | None = None,
+    info: Any = None,
     length_column: str | None = None,
     weight_column: str | None = None,
 ) -> Network:
     """Read an undirected network. Its `notes` say what was left out.
 
-    `min_score` drops weaker edges, and is 700 for STRING's own files unless given. `info` is
-    STRING's protein.info file, which is found by itself when it lies beside the links.
-    `length_column` and `weight_column` name the columns of transport costs and of edge weights.
+    path: a file, a `Network`, a networkx graph or a DataFrame of edges.
+    min_score: drops weaker edges. It is 700 for STRING's own files unless given.
+    info: STRING's protein.info file, which is found by itself when it lies beside the links.
+    length_column, weight_column: the columns of transport costs and of edge weights.
     """
-    source = single_file(path)
     named = {"length": length_column, "weight": weight_column}
-    edges = _Edges(min_score, {role: name for role, name in named.items() if name is not None})
-    if source.has_suffix(".graphml", ".xml"):
-        _read_graphml(source, edges)
-    elif source.has_suffix(".sif"):
-        _read_sif(source, edges)
-    else:
-        _read_table(Grid(source), edges)
-    network = _build(edges, source)
-    info = info or string_info_beside(source.path)
-    return network if info is None else _with_symbols(network, single_file(info))
+    columns = {role: name for role, name in named.items() if name is not None}
+    if isinstance(path, Network) and min_score is None and not columns:
+        return path if info is None else _with_symbols(path, info)
+    table = _graph_edges(path) if hasattr(type(path), "adj") else path
+    source = table_source(table.edges if isinstance(path, Network) else table, "the network")
+    ends = None if table is path else (0, 1)
+    if isinstance(source, Source):
+        info = string_info_beside(source.path) if info is None else info
+        if source.has_suffix(".graphml", ".xml", ".sif"):
+            read = _sif_edges if source.has_suffix(".sif") else _graphml_edges
+            source, ends = Frame(read(source), str(source)), (0, 1)
+    network = _read_edges(Grid(source), ends, columns, min_score)
+    return network if info is None else _with_symbols(network, info)
 
 
 def string_info_beside(links: Path) -> Path | None:
@@ -100,56 +66,91 @@ def string_info_beside(links: Path) -> Path | None:
     return min(links.parent.glob(f"{found[1]}.info.{found[2]}.*"), default=None) if found else None
 
 
-def _build(edges: _Edges, source: Source) -> Network:
-    dropped = [f"Network rows left out {why}: {count:,}." for why, count in edges.dropped.items()]
-    if all(tail == head for tail, head in edges.pairs):
-        way_out = "Lower min_score." if edges.min_score else "Check that it is the right file."
-        raise InputError(" ".join([f"{source} has no edge between two genes.", *dropped, way_out]))
-    lengths, weights = (edges.numbers[role] or None for role in ("length", "weight"))
+def _read_edges(
+    grid: Grid, ends: tuple[int, int] | None, columns: dict[str, str], min_score: float | None
+) -> Network:
+    names, head, notes = _header(grid)
+    if ends is None:
+        ends = (0, 3) if _is_hprd(head[0]) else edge_list.end_columns(grid, names, head)
+        if len(names) > 2:
+            notes.append(f"Edges join the columns {names[ends[0]]} and {names[ends[1]]}.")
+    keys = list(map(key, names))
+    if {"protein1", "protein2", "combinedscore"} <= set(keys):
+        min_score = _string_cut_off(min_score, head, keys.index("combinedscore"))
+    places = _number_columns(grid, names, columns, min_score)
+    biogrid = _biogrid_columns(keys)
+
+    edges, dropped = [], Counter[str]()
+    for row, numbers in _edge_rows(grid, head[0].line - 1, len(names), max(ends), places):
+        pair = [sys.intern(row.cell(end)) for end in ends]
+        if fault := _biogrid_fault(row, biogrid) or _fault(pair, numbers, min_score):
+            dropped[fault] += 1
+        else:
+            edges.append((*pair, *numbers))
+    notes += [f"Network rows left out {why}: {count:,}." for why, count in dropped.items()]
+    if all(edge[0] == edge[1] for edge in edges):
+        way_out = "Lower min_score." if min_score else "Check that it is the right file."
+        raise InputError(
+            " ".join([f"{grid.source} has no edge between two genes.", *notes, way_out])
+        )
+    table = pd.DataFrame(edges)
+    by_role = {f"{role}s": table[place] for place, role in enumerate(columns, start=2)}
     try:
-        network = Network.from_edges(pd.DataFrame(edges.pairs, dtype=object), lengths, weights)
+        network = Network.from_edges(table[[0, 1]], **by_role)
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
-    return replace(network, notes=(*edges.notes, *dropped, *network.notes))
+        raise InputError(f"{grid.source}: {error}") from None
+    return replace(network, notes=(*notes, *network.notes))
 
 
-def _read_table(grid: Grid, edges: _Edges) -> None:
+def _header(grid: Grid) -> tuple[list[str], list[Row], list[str]]:
+    """The columns' names if there are any, the first edges, and notes on what is above them."""
     uses = Counter(cell for row in grid.head for cell in row.cells)  # a node may be called gene1
     first = grid.first_row(lambda cell: uses[cell] == 1 and edge_list.is_column_name(cell))
-    edges.notes += grid.notes_above(first)
-    names = None if _is_hprd(first) else edge_list.column_names(grid, first)
-    head = grid.below(first) if names else [first, *grid.below(first)]
-    if not head:
+    names = [] if _is_hprd(first) else edge_list.column_names(grid, first) or []
+    if not (head := grid.below(first) if names else [first, *grid.below(first)]):
         raise InputError(f"{grid.source} has a header but no edges. Check that it is whole.")
-    ends = (0, 3) if _is_hprd(first) else edge_list.end_columns(grid, names, head)
-    keys = [key(name) for name in names or []]
-    if names and len(names) > 2:
-        edges.notes.append(f"Edges join the columns {names[ends[0]]} and {names[ends[1]]}.")
-    if {"protein1", "protein2", "combinedscore"} <= set(keys):
-        edges.min_score = _string_cut_off(edges.min_score, head, keys.index("combinedscore"))
-    wanted = edges.wanted(names or [], grid.source)
-    places = [(names or []).index(name) for name in wanted.values()]
+    padding = [""] * (len(first.cells) - len(names)) if names else []
+    return names + padding, head, grid.notes_above(first)
 
+
+def _number_columns(
+    grid: Grid, names: list[str], columns: dict[str, str], min_score: float | None
+) -> list[int]:
+    """The places of any lengths and weights, and last that of the score."""
+    if columns and not names:
+        raise InputError(f"{grid.source} has no named columns, so none gives lengths or weights.")
+    found = [column_among(names, name, grid.source) for name in columns.values()]
+    scores = [] if min_score is None else columns_named(names, edge_list.SCORE_COLUMNS)[:1]
+    if min_score is not None and not scores:
+        raise InputError(
+            f"{grid.source} has no column 'score', so min_score cannot be applied. "
+            "Give the scores that name, or leave min_score out."
+        )
+    return [names.index(name) for name in (*found, *scores)]
+
+
+def _edge_rows(
+    grid: Grid, after: int, width: int, last_end: int, places: list[int]
+) -> Iterator[tuple[Row, list[float]]]:
     def rows() -> Iterator[Row]:
-        return (row for row in grid.rows(head[0].line - 1) if not row.is_comment)
+        return (row for row in grid.rows(after) if not row.is_comment)
 
-    parser = NumberParser(
-        lambda: ([row.cell(place) for place in places] for row in rows()), None, True
-    )
-    width = max(len(names or []), len(first.cells))
-    biogrid = _biogrid_columns(keys)
+    parser = NumberParser(lambda: ([row.cell(p) for p in places] for row in rows()), None, True)
     for row in rows():
-        too_short = len(row.cells) <= max(ends) and row.filled > 1 and not grid.sheet
-        if too_short or (names and row.width > width):
-            raise grid.ragged(row, width)
-        if biogrid and (fault := _biogrid_fault(row, *biogrid)):
-            edges.dropped[fault] += 1
-            continue
+        if (len(row.cells) <= last_end and row.filled > 1) or 0 < width < row.width:
+            raise grid.ragged(row, width or last_end + 1)
         try:
-            numbers = parser.parse([row.cell(place) for place in places]) if places else []
+            yield row, parser.parse([row.cell(place) for place in places]) if places else []
         except NumberError as error:
             raise grid.error(row.line, str(error)) from None
-        edges.add(row.cell(ends[0]), row.cell(ends[1]), dict(zip(wanted, numbers, strict=True)))
+
+
+def _fault(pair: list[str], numbers: list[float], min_score: float | None) -> str | None:
+    if not _NO_GENE.isdisjoint(pair):
+        return "without a gene's name"
+    if min_score is None or numbers[-1] >= min_score:
+        return None
+    return "without a score" if isnan(numbers[-1]) else f"with a score below {min_score:g}"
 
 
 def _is_hprd(row: Row) -> bool:
@@ -174,74 +175,63 @@ def _biogrid_columns(keys: list[str]) -> list[int]:
     return [keys.index(name) for name in needed] if set(needed) <= set(keys) else []
 
 
-def _biogrid_fault(row: Row, *places: int) -> str | None:
+def _biogrid_fault(row: Row, places: list[int]) -> str | None:
+    if not places:
+        return None
     kind, *organisms = (key(normalize("NFKC", row.cell(p)).removesuffix(".0")) for p in places)
     if organisms != [_HUMAN, _HUMAN]:
         return "with a protein that is not human"
     return None if kind == "physical" else "as genetic, not physical"
 
 
-def _read_sif(source: Source, edges: _Edges) -> None:
-    """A gene, a kind of interaction, and any number of partners."""
-    edges.wanted([], source)
+def _sif_edges(source: Source) -> pd.DataFrame:
+    """A line has a gene, a kind of interaction, and any number of partners."""
     grid = Grid(source)
     if grid.separator == WHOLE_LINES:  # most of the first lines name a gene alone
         grid = Grid(source, " ")
-    for row in grid.rows():
-        if row.is_comment:
-            continue
-        if row.width == 2:
-            raise grid.error(
-                row.line,
-                "a SIF line has a gene, a kind of interaction and a partner, but this has two "
-                "cells. If the file lists plain pairs, give it the ending .txt.",
-            )
-        for partner in row.cells[2 : row.width] or [""]:
-            edges.add(row.cells[0], partner, {})
+    rows = [row for row in grid.rows() if not row.is_comment]
+    if short := next((row for row in rows if row.width == 2), None):
+        raise grid.error(
+            short.line,
+            "a SIF line has a gene, a kind of interaction and a partner, but this has two "
+            "cells. If the file lists plain pairs, give it the ending .txt.",
+        )
+    pairs = [(row.cells[0], other) for row in rows for other in row.cells[2 : row.width] or [""]]
+    return pd.DataFrame(pairs, columns=["source", "target"])
 
 
-def _read_graphml(source: Source, edges: _Edges) -> None:
+def _graphml_edges(source: Source) -> pd.DataFrame:
     import networkx as nx  # slow to import, and needed only here
 
-    limits.enforce(source.measure().size, limits.DOCUMENT_BYTES, "bytes after unpacking", source)
+    limits.enforce(source.extent.size, limits.DOCUMENT_BYTES, "bytes after unpacking", source)
     with source.open() as stream:
         try:
-            graph = nx.read_graphml(stream)
+            return _graph_edges(nx.read_graphml(stream))
         except (ParseError, nx.NetworkXError, ValueError, KeyError) as error:
             raise InputError(f"{source} is not GraphML ({error}). Export it again.") from None
-    genes = _node_names(graph)
-    attributes = sorted({name for *_, data in graph.edges(data=True) for name in data})
-    wanted = edges.wanted(attributes, source)
-    for tail, head, data in graph.edges(data=True):
-        try:
-            numbers = {role: float(data.get(name, "nan")) for role, name in wanted.items()}
-        except ValueError as error:
-            raise InputError(
-                f"{source}, edge {genes[tail]}–{genes[head]}: {error}. Make it a number."
-            ) from None
-        edges.add(genes[tail], genes[head], numbers)
 
 
-def _node_names(graph: Any) -> dict[str, str]:
+def _graph_edges(graph: Any) -> pd.DataFrame:
     """Cytoscape and igraph number their nodes, and keep the genes in an attribute."""
-    attributes = sorted({name for _, data in graph.nodes(data=True) for name in data})
     labels = ("symbol", "genesymbol", "displayname", "name", "sharedname", "label")
-    named = columns_named(attributes, labels)
-    return {
-        node: str(next((data[name] for name in named if data.get(name)), node)).strip()
+    genes = {
+        node: next(filter(None, map(data.get, columns_named(data, labels))), node)
         for node, data in graph.nodes(data=True)
     }
+    edges = list(graph.edges(data=True))
+    ends = pd.DataFrame([(genes[u], genes[v]) for u, v, _ in edges], columns=["source", "target"])
+    return pd.concat([ends, pd.DataFrame([data for *_, data in edges])], axis=1)
 
 
-def _with_symbols(network: Network, info: Source) -> Network:
-    symbols = read_id_table(info)
-    unnamed = [protein for protein in network.genes if protein not in symbols]
+def _with_symbols(network: Network, info: Any) -> Network:
+    ids = read_gene_map(info).ids[0]
+    unnamed = [protein for protein in network.genes if not ids.get(protein)]
+    where = table_source(info, "the table of proteins")
     if len(unnamed) == len(network.genes):
         raise InputError(
-            f"{info} names none of the network's proteins ({some_of(unnamed, 3)}). "
+            f"{where} names none of the network's proteins ({some_of(unnamed, 3)}). "
             "Give the protein.info file of the same species and release."
         )
     lacking = f", which lacks {some_of(unnamed)}" if unnamed else ""
-    note = f"Proteins were named from {info.name}{lacking}."
-    renamed = network.rename(symbols)
-    return replace(renamed, notes=(*renamed.notes, note))
+    renamed = network.rename({protein: gene for protein, gene in ids.items() if gene})
+    return replace(renamed, notes=(*renamed.notes, f"Proteins were named from {where}{lacking}."))

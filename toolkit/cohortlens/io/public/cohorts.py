@@ -1,20 +1,24 @@
 """The nearest public equivalents of the two papers' data."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from cohortlens.errors import InputError, suggestion
+from cohortlens.errors import InputError, some_of, suggestion
 from cohortlens.io.karyotypes.mitelman import is_lymphoid
 from cohortlens.io.karyotypes.read import read_karyotypes
 from cohortlens.io.public.datasets import DATASETS
 from cohortlens.io.public.download import fetch
+from cohortlens.io.tables.files import Source
 
 NETWORKS = ("hprd", "string", "biogrid")
 _COHORTS = ("tcga-sarc", "target-os")
+# In a barcode, the sample types 10 to 19 are normal tissue.
+_NORMAL = re.compile(r"\b(?:TCGA|TARGET)-\w+-\w+-1\d\S*")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class PublicData:
     files: dict[str, Any]
     notes: tuple[str, ...]
     downloaded: dict[str, str]  # each file's name, and the day (UTC) on which it was downloaded
+    exclude: tuple[str, ...] = ()  # samples that are in the files, but not of the cohort
 
 
 def public_sarcoma(network: str | None = "hprd") -> PublicData:
@@ -33,16 +38,20 @@ def public_sarcoma(network: str | None = "hprd") -> PublicData:
     """
     if network is not None and network not in NETWORKS:
         raise InputError(f"There is no public network '{network}'. {suggestion(network, NETWORKS)}")
-    fetched = {name: fetch(name, ["expression", "gene_map"]) for name in _COHORTS}
-    fetched |= {name: fetch(name) for name in (network, "hgnc") if name}
+    fetched = {name: fetch(name) for name in (*_COHORTS, network, "hgnc") if name}
     files: dict[str, Any] = {
         "expression": [fetched[name]["expression"] for name in _COHORTS],
+        "samples": [fetched[name]["samples"] for name in _COHORTS],
         "gene_map": [fetched[name]["gene_map"] for name in (_COHORTS[0], "hgnc")],
     }
     if network:
         files["network"] = fetched[network]["network"]
     note = "The paper's pediatric samples are not public, so TARGET's osteosarcomas stand in."
-    return _described(files, fetched, note)
+    normal = [
+        s for path in files["expression"] for s in _NORMAL.findall(next(Source(path).lines()))
+    ]
+    note += f" Samples of normal tissue are left out: {some_of(normal)}." * bool(normal)
+    return replace(_described(files, fetched, note), exclude=tuple(normal))
 
 
 def public_karyotypes() -> tuple[pd.DataFrame, PublicData]:
@@ -53,7 +62,7 @@ def public_karyotypes() -> tuple[pd.DataFrame, PublicData]:
     table = everything[everything["disease"].isin(lymphoid)].reset_index(drop=True)
     if table.empty:
         raise InputError(
-            f"{files['karyotypes']} has no case with a lymphoid diagnosis, so its layout may have "
+            f"{files['karyotypes'].name} has no lymphoid diagnosis, so its layout may have "
             "changed. Export the cases from the database's site, and give that file as karyotypes."
         )
     note = (

@@ -25,6 +25,7 @@ class Dataset:
 
 _XENA = "https://gdc-hub.s3.us-east-1.amazonaws.com/download"
 _STRING = "https://stringdb-downloads.org/download"
+_MSIGDB = "https://data.broadinstitute.org/gsea-msigdb/msigdb/release/2024.1.Hs"
 _GDC_TERMS = "Open access under the data use policy of the NCI's Genomic Data Commons."
 _XENA_CITATION = "Prepared by UCSC Xena: Goldman et al., Nature Biotechnology 38:675 (2020)."
 
@@ -98,6 +99,12 @@ DATASETS = {
                 "prev_symbol",
             )
         },
+    ),
+    "hallmarks": Dataset(
+        "MSigDB 2024.1: the 50 hallmark gene sets",
+        "CC BY 4.0. Copyright the Broad Institute, MIT and the University of California.",
+        "Liberzon et al., Cell Systems 1:417 (2015).",
+        {"gene_sets": Download(f"{_MSIGDB}/h.all.v2024.1.Hs.symbols.gmt", "HALLMARK_")},
     ),
     "mitelman": Dataset(
         "The Mitelman Database of Chromosome Aberrations and Gene Fusions in Cancer",

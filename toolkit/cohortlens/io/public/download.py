@@ -3,32 +3,32 @@
 import os
 import shutil
 import tarfile
-from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+
+import requests
+from platformdirs import user_cache_dir
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from cohortlens.errors import InputError, suggestion
 from cohortlens.io import limits
 from cohortlens.io.public.datasets import DATASETS, Download
 from cohortlens.io.tables.files import Source
+from cohortlens.runtime import progress_bar
 
 _TIMEOUT_SECONDS = 60
 
 
 def cache_folder() -> Path:
     """`COHORTLENS_CACHE`, or else the system's usual place for caches."""
-    import pooch  # brings in requests, which reading a local file should not wait for
-
-    return Path(os.environ.get("COHORTLENS_CACHE") or pooch.os_cache("cohortlens")).expanduser()
+    return Path(os.environ.get("COHORTLENS_CACHE") or user_cache_dir("cohortlens")).expanduser()
 
 
-def fetch(name: str, roles: Collection[str] | None = None) -> dict[str, Path]:
-    """The files of a data set by role, downloaded unless they are in the cache already."""
+def fetch(name: str) -> dict[str, Path]:
+    """The files of the data set `name` by role, downloaded unless they are in the cache already."""
     if name.lower() not in DATASETS:
         raise InputError(f"There is no public data set '{name}'. {suggestion(name, DATASETS)}")
-    files = DATASETS[name.lower()].files
-    return {role: _fetch_file(files[role]) for role in files if roles is None or role in roles}
+    return {role: _fetch_file(file) for role, file in DATASETS[name.lower()].files.items()}
 
 
 def _fetch_file(file: Download) -> Path:
@@ -42,54 +42,55 @@ def _fetch_file(file: Download) -> Path:
             _download(url, path, file)
         return _unpack(path, file) if file.name.endswith(".tar.gz") else path
     except (OSError, InputError, tarfile.TarError) as error:
-        failed = f"{path} cannot be used" if path.exists() else f"{file.name} was not downloaded"
+        failed = "in the cache cannot be used" if path.exists() else "was not downloaded"
+        place = Path("~", path.relative_to(Path.home())) if Path.home() in path.parents else path
         raise InputError(
-            f"{failed}: {_cause(error)}. Download {url} by hand, save it as {path}, and run again."
+            f"{file.name} {failed}: {_cause(error)}. "
+            f"Download {url} by hand, save it as {place}, and run again."
         ) from None
 
 
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, requests.HTTPError):
+        return error.response.status_code in (408, 429, 500, 502, 503, 504)
+    return isinstance(error, requests.RequestException) or "cut short" in str(error)
+
+
+@retry(
+    retry=retry_if_exception(_may_pass),
+    stop=stop_after_attempt(5),
+    wait=wait_exponential(0.5),
+    reraise=True,
+)
 def _download(url: str, path: Path, file: Download) -> None:
-    import pooch
-
-    def download_and_check(url: str, temporary: str, cache: Any) -> None:
-        # pooch gives the file its real name only if this returns.
-        get = pooch.HTTPDownloader(progressbar=True, timeout=_TIMEOUT_SECONDS, chunk_size=1 << 16)
-        with Path(temporary).open("wb") as output:
-            get(url, _Capped(output), cache)
-        _check(Path(temporary), file)
-
-    cache = pooch.create(path.parent, "", registry={file.name: None}, urls={file.name: url})
-    cache.fetch(file.name, downloader=download_and_check)
-
-
-class _Capped:
-    """A file that refuses to grow past the size limit."""
-
-    def __init__(self, output: Any) -> None:
-        self._output = output
-        self.flush = output.flush
-
-    def write(self, block: bytes) -> None:
-        limits.enforce(self._output.tell() + len(block), limits.UNPACKED_BYTES, "bytes", "it")
-        self._output.write(block)
+    """The file gets its place in the cache only once it is whole and checked."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        TemporaryDirectory(dir=path.parent) as folder,
+        requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response,
+    ):
+        response.raise_for_status()
+        partial, size = Path(folder, file.name), int(response.headers.get("Content-Length", 0))
+        with partial.open("wb") as output, progress_bar(size >> 10, file.name, "kB") as progress:
+            for block in response.iter_content(1 << 16):
+                limits.enforce(output.tell() + len(block), limits.UNPACKED_BYTES, "bytes", "it")
+                progress.update(output.write(block) >> 10)
+        _check(partial, file)
+        partial.replace(path)
 
 
 def _check(path: Path, file: Download) -> None:
     """Refuse an error page, and a compressed file that does not unpack to its end."""
     source = Source(path)
-    try:
-        with source.open() as stream:
-            top = stream.read(1 << 16)
-        if top.lstrip().startswith(b"<"):
-            raise InputError("it is a web page, and not the data")
-        if file.name.endswith(".zip"):
-            expected = any(member.endswith(file.expect) for member in source.members())
-        else:
-            source.measure()
-            is_tar = file.name.endswith(".tar.gz")
-            expected = top[257:262] == b"ustar" if is_tar else file.expect.encode() in top
-    except InputError as error:
-        raise InputError(str(error).replace(str(path), "it")) from None
+    with source.open() as stream:
+        top = stream.read(1 << 16)
+    if top.lstrip().startswith(b"<"):
+        raise InputError("it is a web page, and not the data")
+    if file.name.endswith(".zip"):
+        expected = any(member.endswith(file.expect) for member in source.members())
+    else:
+        is_tar = file.name.endswith(".tar.gz")
+        expected = source.extent.size > 0 and (b"ustar" if is_tar else file.expect.encode()) in top
     if not expected:
         raise _not_expected(file)
 
@@ -118,9 +119,7 @@ def _not_expected(file: Download) -> InputError:
 
 
 def _cause(error: Exception) -> str:
-    import requests
-
-    if isinstance(error, requests.HTTPError) and error.response is not None:
+    if isinstance(error, requests.HTTPError):
         return f"the server answered {error.response.status_code} {error.response.reason}"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
         return "the connection broke off before the end"
@@ -128,4 +127,4 @@ def _cause(error: Exception) -> str:
         return "the server could not be reached"
     if isinstance(error, tarfile.TarError):
         return "it is not a tar archive"
-    return str(error).partition(". ")[0]
+    return getattr(error, "strerror", None) or str(error).partition(". ")[0]

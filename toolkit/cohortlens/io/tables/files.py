@@ -1,4 +1,4 @@
-"""From a path to lines of text: compression, archives, size limits and UTF-8."""
+"""From a path to lines of text: compression, archives, size limits and encodings."""
 
 import gzip
 import io
@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, NamedTuple, TypeGuard, cast
 from unicodedata import normalize
+
+from charset_normalizer import from_bytes
 
 from cohortlens.errors import InputError, some_of
 from cohortlens.io import limits
@@ -21,14 +23,19 @@ from cohortlens.io import limits
 PathLike = str | os.PathLike[str]
 
 _BLOCK_BYTES = 1 << 20
-_SHEET = re.compile(r"(.+\.xls[xm](?:\.gz)?)#(.+)", re.IGNORECASE)
-_SUFFIXES = re.compile(r"(\.(gz|zip|csv|tsv|txt|tab|xlsx|xlsm|gct|h5ad))+$", re.IGNORECASE)
+# Of those that fit, the first is taken. Left to choose among all code pages, or by likelihood
+# among these, charset-normalizer misreads most short files: `café` comes back in Urdu's.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods)(?:\.gz)?)#(.+)", re.IGNORECASE)
+_SUFFIXES = re.compile(r"(\.(gz|zip|csv|tsv|txt|tab|xls[xmb]?|ods|gct|h5ad))+$", re.IGNORECASE)
 _UNREADABLE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 
 class Extent(NamedTuple):
     size: int
     lines: int
+    encoding: str = "utf_8"
 
 
 @dataclass(frozen=True)
@@ -38,10 +45,14 @@ class Source:
     path: Path
     member: str | None = None
     sheet: str | None = None
+    with_folder: bool = False  # as salmon calls every sample's file quant.sf
 
     def __str__(self) -> str:
+        """No folders, which would carry the user's name into a report."""
+        path = self.path.resolve() if self.path.name in ("", "..") else self.path
+        name = f"{path.parent.name}/{path.name}" if self.with_folder else path.name
         part = self.member or self.sheet
-        return f"{self.path} ({part})" if part else str(self.path)
+        return f"{name} ({part})" if part else name
 
     @property
     def name(self) -> str:
@@ -71,21 +82,27 @@ class Source:
         except PermissionError:
             raise InputError(f"{self} may not be read. Check the file's permissions.") from None
         except _UNREADABLE as error:
-            raise InputError(
-                f"{self} is damaged or cut short ({error}). Copy or download it again."
-            ) from None
+            raise self.damaged(getattr(error, "strerror", None) or error) from None
+
+    def damaged(self, cause: object) -> InputError:
+        return InputError(f"{self} is damaged or cut short ({cause}). Save or download it again.")
+
+    def starts_with(self, magic: bytes) -> bool:
+        with self.open() as stream:
+            return stream.read(len(magic)) == magic
 
     @cached_property
-    def is_zip(self) -> bool:
-        with self.open() as stream:
-            return stream.read(4) == b"PK\x03\x04"
-
-    def measure(self) -> Extent:
+    def extent(self) -> Extent:
         """One quick pass over the unpacked bytes, which refuses what is past a limit."""
         limits.enforce(self.path.stat().st_size, limits.UNPACKED_BYTES, "bytes", self)
         size = lines = unbroken = 0
+        telling = b""  # the first block that is not plain ASCII
         with self.open() as stream:
             for block in iter(partial(stream.read, _BLOCK_BYTES), b""):
+                if not telling and not block.isascii():
+                    # A full block may end inside a character.
+                    is_full = len(block) == _BLOCK_BYTES
+                    telling = block.rstrip(bytes(range(128, 256))) if is_full else block
                 ends = block.count(b"\n")
                 if b"\r" in block:
                     ends += block.count(b"\r") - block.count(b"\r\n")
@@ -94,25 +111,21 @@ class Source:
                 limits.enforce(size, limits.UNPACKED_BYTES, "bytes after unpacking", self)
                 limits.enforce(lines, limits.LINES, "lines", self)
                 limits.enforce(unbroken, limits.LINE_BYTES, "bytes on one line", self)
-        return Extent(size, lines + 1)
+        fitting = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=100)
+        return Extent(size, lines + 1, min((f.encoding for f in fitting), key=_ENCODINGS.index))
 
     def lines(self) -> Iterator[str]:
-        not_text = InputError(
-            f"{self} is not UTF-8 text. Open it in a spreadsheet or an editor, and save it as "
-            "'CSV UTF-8', as UTF-8 text or as an .xlsx workbook."
-        )
         with self.open() as stream:
-            try:
-                for line in io.TextIOWrapper(stream, encoding="utf-8-sig"):
-                    if "\0" in line:
-                        raise not_text
-                    # macOS spells accents as two characters, and names must match across files.
-                    yield normalize("NFC", line)
-            except UnicodeDecodeError:
-                raise not_text from None
+            for line in io.TextIOWrapper(stream, self.extent.encoding, errors="replace"):
+                if "\0" in line:
+                    raise self.damaged("it is not text, nor a whole workbook")
+                # macOS spells accents as two characters, and names must match across files.
+                yield normalize("NFC", line.removeprefix("\ufeff"))
 
     def members(self) -> dict[str, int]:
-        """The files in a zip archive, with their unpacked sizes."""
+        """The files in a zip archive, with their unpacked sizes. Any other file has none."""
+        if not self.starts_with(b"PK\x03\x04"):
+            return {}
         with self.open() as stream, zipfile.ZipFile(stream) as archive:
             entries = archive.infolist()
         if any(entry.flag_bits & 1 for entry in entries):
@@ -125,7 +138,12 @@ class Source:
 
     @cached_property
     def is_workbook(self) -> bool:
-        return self.is_zip and "xl/workbook.xml" in self.members()
+        is_xls = self.starts_with(b"\xd0\xcf\x11\xe0")
+        return is_xls or not _WORKBOOK_PARTS.isdisjoint(self.members())
+
+
+def is_path(given: object) -> TypeGuard[PathLike]:
+    return isinstance(given, str | os.PathLike)
 
 
 def locate(path: PathLike) -> Source:
@@ -137,7 +155,7 @@ def locate(path: PathLike) -> Source:
         text, sheet = with_sheet.groups()
     found = Path(text).expanduser()
     if not text or not os.path.exists(found):  # noqa: PTH110 - False for an impossible name too
-        raise InputError(f"There is no file '{text}'. {_hint(found)}")
+        raise InputError(_not_found(found) if text else "A path is empty. Name a file.")
     return Source(found, sheet=sheet)
 
 
@@ -147,10 +165,9 @@ def single_file(path: PathLike) -> Source:
     if source.path.is_dir():
         names = sorted(entry.name for entry in source.path.iterdir())
         raise InputError(f"{source} is a folder. Name a file in it: {some_of(names) or 'none'}.")
-    if not source.is_zip or source.is_workbook:
+    if source.is_workbook or not (members := source.members()):
         return source
-    members = source.members()
-    if len(members) != 1:
+    if len(members) > 1:
         raise InputError(
             f"{source} holds {len(members):,} files ({some_of(members)}). Unpack it and name "
             "the one to read, or save a spreadsheet as .xlsx."
@@ -158,17 +175,11 @@ def single_file(path: PathLike) -> Source:
     return Source(source.path, next(iter(members)))
 
 
-def as_list(paths: Any) -> list[PathLike]:
-    """One path or several, as a list."""
-    listed = list(paths) if isinstance(paths, list | tuple) else [paths]
-    if not listed or not all(isinstance(path, str | os.PathLike) for path in listed):
-        raise InputError(f"Expected a path or a list of paths, but got {paths!r:.80}.")
-    return listed
-
-
-def _hint(missing: Path) -> str:
-    folder = missing.parent
-    names = [entry.name for entry in folder.glob("*")] if os.path.isdir(folder) else []  # noqa: PTH112
-    if nearest := get_close_matches(missing.name, names, n=1, cutoff=0.75):
-        return f"Did you mean '{folder / nearest[0]}'?"
-    return "Check the path." if missing.is_absolute() else f"Check the path, from {Path.cwd()}."
+def _not_found(path: Path) -> str:
+    folder = path.absolute().parent
+    problem = f"There is no file '{path.name if path.is_absolute() else path}'"
+    if not os.path.isdir(folder):  # noqa: PTH112
+        return f"{problem}, since there is no folder '{folder.name}'. Check the path."
+    nearest = get_close_matches(path.name, [p.name for p in folder.glob("*")], n=1, cutoff=0.75)
+    way_out = f"Did you mean '{nearest[0]}'?" if nearest else "Check the path."
+    return f"{problem} in the folder '{folder.name}'. {way_out}"

@@ -15,12 +15,13 @@ from typing import NamedTuple
 
 from cohortlens.errors import InputError
 from cohortlens.io import limits
-from cohortlens.io.tables import workbook
-from cohortlens.io.tables.files import Source
+from cohortlens.io.tables.files import Extent, Source
+from cohortlens.io.tables.frames import Frame, cell_text
+from cohortlens.io.tables.workbook import choose_sheet
 
 # A layout is judged from the top of the file: this many rows, or fewer if they are very long.
 _HEAD_ROWS = 300
-_HEAD_CELLS = 1_000_000
+_HEAD_CELLS = 300_000
 _HEAD_CHARACTERS = 50_000_000
 _QUOTED_OR_BRACKETED = re.compile(r'"[^"]*"|\([^()\t]*\)')
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
@@ -55,24 +56,30 @@ class Row(NamedTuple):
 
 
 class Grid:
-    """The rows of a text file or sheet that hold something, with their cells trimmed.
+    """The rows of a text file, sheet or DataFrame that hold something, with their cells trimmed.
 
     The separator is found unless given. `quoted=False` is for database dumps, where a quotation
     mark is an ordinary character. `extent` bounds the size before any row is kept.
     """
 
-    def __init__(self, source: Source, separator: str | None = None, quoted: bool = True) -> None:
-        self.source = source
+    def __init__(
+        self, source: Source | Frame, separator: str | None = None, quoted: bool = True
+    ) -> None:
+        self.source, self.separator = source, WHOLE_LINES
         self.notes: list[str] = []
-        self.sheet: str | None = None
-        self.separator = WHOLE_LINES
-        self._quoted = quoted
-        if source.is_workbook:
-            self.extent = workbook.measure(source)
-            self.sheet, self.notes = workbook.choose_sheet(source)
+        self.is_text, self.is_frame = False, isinstance(source, Frame)
+        self._numbered: Callable[[], Iterator[tuple[int, list[str]]]]
+        if isinstance(source, Frame):
+            self.extent = source.extent
+            self._numbered = lambda: enumerate(source.rows())
+        elif source.is_workbook:
+            sheet, self.notes = choose_sheet(source)
+            self.extent = Extent(0, sheet.height)
+            self._numbered = lambda: enumerate(([*map(cell_text, r)] for r in sheet.iter_rows()), 1)
         else:
-            self.extent = source.measure()
+            self.extent, self.is_text = source.extent, True
             self.separator = separator or _find_separator(source)
+            self._numbered = lambda: self._split_lines(source.lines(), quoted)
         if not self.head:
             raise InputError(f"{source} is empty. Check that the export or download finished.")
         if self.head[0].cells[0].lower().startswith(("<!doctype", "<html", "<?xml")):
@@ -98,16 +105,15 @@ class Grid:
     @property
     def favours_points(self) -> bool:
         """A workbook's numbers, and those between commas, have decimal points."""
-        return bool(self.sheet) or self.separator == ","
+        return not self.is_text or self.separator == ","
 
-    def rows(self, after: int = 0) -> Iterator[Row]:
-        """Stream the rows below line `after`."""
-        raw = workbook.sheet_rows(self.source, self.sheet) if self.sheet else self._split_lines()
-        for line, cells in raw:
+    def rows(self, after: int = -1) -> Iterator[Row]:
+        """Stream the rows below line `after`. A DataFrame's header is line 0."""
+        for line, cells in self._numbered():
             limits.enforce(len(cells), limits.COLUMNS, "columns", self.source)
             if line > after:
                 cells = list(map(str.strip, cells))
-                if any(cells) and not cells[0].startswith(_MARKUP):
+                if self.is_frame or (any(cells) and not cells[0].startswith(_MARKUP)):
                     yield Row(line, cells)
 
     def first_row(self, is_name: Callable[[str], object]) -> Row:
@@ -115,6 +121,8 @@ class Grid:
 
         A row with a column name that the reader knows wins over one that merely has the shape.
         """
+        if self.is_frame:
+            return self.head[0]
         start = self._below_titles()
         least = min(2, self.head[start].filled)
 
@@ -158,7 +166,7 @@ class Grid:
         return [*self.notes, note] if titles else [*self.notes]
 
     def error(self, line: int, problem: str) -> InputError:
-        return InputError(f"{self.source}, {'row' if self.sheet else 'line'} {line:,}: {problem}")
+        return InputError(f"{self.source}, {'line' if self.is_text else 'row'} {line:,}: {problem}")
 
     def ragged(self, row: Row, width: int) -> InputError:
         way_out = (
@@ -190,8 +198,7 @@ class Grid:
                 return index
         return plain[-1][0]
 
-    def _split_lines(self) -> Iterator[tuple[int, list[str]]]:
-        lines: Iterable[str] = self.source.lines()
+    def _split_lines(self, lines: Iterable[str], quoted: bool) -> Iterator[tuple[int, list[str]]]:
         if self.separator == " ":
             lines = (line.strip().replace("\t", " ") for line in lines)
         # featureCounts lists every exon of a gene in one cell, which can pass csv's own limit.
@@ -199,7 +206,7 @@ class Grid:
         reader = csv.reader(
             lines,
             delimiter=self.separator,
-            quoting=csv.QUOTE_MINIMAL if self._quoted else csv.QUOTE_NONE,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
             skipinitialspace=True,
             strict=self.separator in ",;",
         )

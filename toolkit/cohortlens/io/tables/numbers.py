@@ -2,17 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from math import nan
 
-import numpy as np
-from numpy.typing import NDArray
-
-MISSING = frozenset(
-    {"", "na", "n/a", "nan", "null", "<na>", "#n/a", "-", "--", "."}
-    | {"[not available]", "[not applicable]", "[unknown]", "[not evaluated]"}
-)
+from cohortlens.missing import is_missing
 
 _SPACES = "[ '’\u00a0\u2009\u202f]"
 
@@ -36,8 +29,7 @@ _NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
 _PROOF = {".": _proof(".", ","), ",": _proof(",", ".")}
 _SMALL_COUNT = re.compile(r"(?:^|\t)[1-9]\d\d?(?:\t|$)")
 _CONVINCING_RUN = 100
-# NumPy reads whole numbers several times faster than `float`, once a row repays the call.
-_LONG_ROW = 50
+_COMMON_GAPS = dict.fromkeys(["", "NA", "null", "NULL"], "nan")
 
 
 class NumberError(ValueError):
@@ -46,10 +38,6 @@ class NumberError(ValueError):
     def __init__(self, position: int, problem: str) -> None:
         super().__init__(problem)
         self.position = position
-
-
-def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING
 
 
 def is_number(cell: str) -> bool:
@@ -104,20 +92,17 @@ class NumberParser:
     def _decimal(self) -> str | None:
         return self._given or decimal_mark(self._rows(), self._favour_points)
 
-    def parse(self, cells: list[str]) -> list[float] | NDArray[np.int64]:
+    def parse(self, cells: list[str]) -> list[float]:
         text = "".join(cells)
-        if len(cells) > _LONG_ROW and text.isascii() and text.isdigit():
-            with suppress(ValueError):  # an empty cell
-                return np.loadtxt([",".join(cells)], dtype=np.int64, delimiter=",")
         decimal = self._decimal if "." in text or "," in text else "."
         self.saw_decimal_comma |= decimal == ","
-        try:
-            if decimal == "." and "_" not in text:
-                return list(map(float, cells))
-            if decimal == "," and "." not in text and "_" not in text:
-                return [float(cell.replace(",", ".")) for cell in cells]
-        except ValueError:
-            pass  # a missing value, a thousands separator or a fault: look at each cell
+        if "_" not in text and (decimal == "." or (decimal == "," and "." not in text)):
+            plain = cells if decimal == "." else [cell.replace(",", ".") for cell in cells]
+            for attempt in (plain, map(_COMMON_GAPS.get, plain, plain)):
+                try:
+                    return list(map(float, attempt))
+                except ValueError:
+                    continue  # a gap, a thousands separator or a fault
         return [_parse_cell(cell, position, decimal) for position, cell in enumerate(cells)]
 
 
@@ -130,7 +115,7 @@ def _parse_cell(cell: str, position: int, decimal: str | None) -> float:
         raise NumberError(
             position,
             f"'{cell}' could be a decimal or a number of thousands. Save the table without "
-            "thousands separators. In Python, read_expression also takes decimal='.' or ','.",
+            "thousands separators, or set the parameter decimal to '.' or ','.",
         )
     if (plain := plain_number(cell, decimal or ".")) is not None:
         return float(plain)

@@ -55,7 +55,7 @@ def numbered(names: Iterable[str]) -> list[str]:
 
 def header_cells(grid: Grid, header: Row) -> list[str]:
     """The names in a header, with an empty one put first where R left out that of the row names."""
-    names = header.cells[: header.width]
+    names = header.cells[: header.width or 1]
     if len(names[0]) > 1:
         names[0] = names[0].lstrip("# ")
     below = grid.below(header)
@@ -92,7 +92,7 @@ def read_table(
         if len(row.cells) > width and row.width > width:
             raise grid.ragged(row, width)
         lines.append(row.line)
-        if len(row.cells) < first.width and not grid.sheet:
+        if len(row.cells) < first.width and grid.is_text:
             short.append(row.line)
         for column, cell in zip(columns, row.cells + [""] * (width - len(row.cells)), strict=False):
             column.append(texts.setdefault(cell, cell))

@@ -1,0 +1,40 @@
+"""Gene sets from GMT files: on each line a name, a description and the genes."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from cohortlens.errors import InputError
+from cohortlens.io import limits
+from cohortlens.io.tables.frames import as_list, cell_text, table_source
+from cohortlens.io.tables.grid import Grid
+from cohortlens.io.tables.table import numbered
+
+
+def read_gene_sets(paths: Any) -> dict[str, list[str]]:
+    """Each set's genes, once each. Different sets of one name are numbered: `a`, `a (2)`.
+
+    paths: a GMT file, a dict from names to lists of genes, or a list of these.
+    """
+    sets = dict.fromkeys(
+        # Enrichr writes a weight after each gene: TP53,1.0.
+        (name, *dict.fromkeys(cell_text(gene).partition(",")[0] for gene in genes))
+        for given in as_list(paths)
+        for name, genes in _sets(given)
+    )
+    names = numbered(name for name, *_ in sets)
+    return {name: list(filter(None, row[1:])) for name, row in zip(names, sets, strict=True)}
+
+
+def _sets(given: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(given, Mapping):
+        for name, genes in given.items():
+            if isinstance(genes, str) or not hasattr(genes, "__len__") or not len(genes):
+                raise InputError(f"The gene set '{name}' has no list of genes. Give it one.")
+            yield str(name), sorted(genes) if isinstance(genes, set | frozenset) else genes
+        return
+    grid = Grid(table_source(given, "the gene sets"))
+    limits.enforce(grid.extent.size, limits.DOCUMENT_BYTES, "bytes after unpacking", grid.source)
+    rows = [row for row in grid.rows(after=0) if not row.is_comment]
+    if not any(row.width > 2 for row in rows):
+        raise InputError(f"{grid.source} is not GMT. A line has a name, a description and genes.")
+    yield from ((row.cells[0], row.cells[2:]) for row in rows)

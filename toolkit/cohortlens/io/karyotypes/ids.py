@@ -1,0 +1,97 @@
+"""Which column gives the cases their ids. Ids are in every output, so none may identify a person.
+
+A column is taken only on evidence that it holds a study's codes. Otherwise rows are numbered.
+"""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+from cohortlens.errors import some_of
+from cohortlens.io.karyotypes.mitelman import KEYS
+from cohortlens.io.samples import SAMPLE_COLUMNS
+from cohortlens.io.tables.table import columns_named, key, numbered
+
+WRITTEN_ID = "id as written"
+
+_STUDY_ID = re.compile(
+    r"(study|trial|research|participant|subject|sample|specimen|case)+"
+    r"(id|identifier|no|nr|number|code|name|barcode|s)?"
+)
+_PERSONAL = re.compile(
+    r"(?<!sample)(?<!case)name|^(nom|nombre|nome|naam)|initial|birth|dob|geb|naissance|date|datum"
+    r"|mrn|medical|record|chart|hospital|nhs|ssn|social|national|insur|passport|accession|encounter"
+    r"|phone|mail|address|zip|postcode"
+)
+_DATE_OR_NUMBER = re.compile(  # a date, a social security or telephone number, or an e-mail address
+    r"(?<![\w-])(\d{1,4}([-/. ])\d\d?\2\d{2,4}|\d{3}[- ]\d{2,3}[- ]\d{4})(?![\d-])|@|^mrn"
+    r"|\d[-. ]*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-. ]*\d\d",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[^\W\d_]{2,}|(?:[^\W\d_]\.){2,}")
+
+
+def id_columns(table: pd.DataFrame, first: str, is_index: bool) -> list[str]:
+    """Mitelman's keys, a column named like an id, or else a first column of distinct codes."""
+    if len(keys := columns_named(table.columns, KEYS)) > 1:
+        return keys
+    for_study = [name for name in table if _STUDY_ID.fullmatch(key(name))]
+    named = [*columns_named(table.columns, ["id"]), *for_study]
+    named += columns_named(table.columns, SAMPLE_COLUMNS)
+    named = [first] * is_index + sorted(named, key=lambda name: not key(name).startswith("study"))
+    likely = [name for name in table if key(name).endswith("id") or name == first]
+    distinct = [name for name in (*named, *likely) if table[name].is_unique]
+    chosen = [*named[:is_index], *distinct, *named]
+    meant = {*for_study, *named[:is_index], *columns_named(table.columns, ["id"])}
+    return next(([n] for n in chosen if not _may_identify(table[n], n in meant)), [])
+
+
+def _may_identify(column: pd.Series, is_meant_as_id: bool) -> bool:
+    cells = [cell for cell in column.unique() if cell]
+    name = key(column.name)
+    if _PERSONAL.search(name) and not _STUDY_ID.fullmatch(name):
+        return True
+    if not cells or 10 * sum(bool(_DATE_OR_NUMBER.search(c)) for c in cells) > len(cells):
+        return True
+    # A study counts its cases up. A hospital's numbers are long, and far apart.
+    long = [int(c) for c in cells if c.isdecimal() and 6 <= len(c) <= 20]
+    if long and max(long) - min(long) > 100 * len(cells) and not _STUDY_ID.fullmatch(name):
+        return True
+    # Codes begin alike (AML-01, AML-02). Names and initials do not.
+    if _beginnings(filter(_is_like_a_name, cells)) > max(1, len(cells) // 3):
+        return True
+    has_digits = bool(re.search(r"\d", "".join(cells)))
+    return not is_meant_as_id and _beginnings(cells) > has_digits * max(2, len(cells) // 3)
+
+
+def _beginnings(cells: Iterable[str]) -> int:
+    return len({found[0] for cell in cells if (found := _WORD.search(cell))})
+
+
+def _is_like_a_name(cell: str) -> bool:
+    """`Smith`, `DOE, JANE` and `JS` are, but `typo`, `AML` and `Case7` are not."""
+    words = _WORD.findall(cell)
+    if any(map(str.isdigit, cell)):
+        return sum(word.istitle() for word in words) > 1
+    return cell.istitle() or (cell.isupper() and (len(cell) == 2 or bool(re.search("[ ,.]", cell))))
+
+
+def unique_ids(table: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, list[str]]:
+    """A column `id` without repeats, and the ids as they were written if any had to change."""
+    if not columns:
+        note = (
+            "Rows are numbered, since no column plainly holds a study's ids. Names, dates and "
+            "record numbers are never taken, unless you set the parameter id_column."
+        )
+        return pd.DataFrame({"id": [str(n + 1) for n in range(len(table))]}, table.index), [note]
+    given = list(map(":".join, zip(*(table[column] for column in columns), strict=True)))
+    is_plain = key(columns[0]) in ("id", "column1")
+    notes = [] if is_plain else [f"The ids are those of {some_of(columns)}."]
+    if blank := given.count(""):
+        notes.append(f"Rows without an id, named after their line in the file: {blank:,}.")
+    filled = [name or f"line {line}" for name, line in zip(given, table.index, strict=True)]
+    ids = pd.DataFrame({"id": numbered(filled), WRITTEN_ID: filled}, table.index, dtype=object)
+    if renamed := list(ids["id"][ids["id"] != ids[WRITTEN_ID]]):
+        notes.append(f"Repeated ids were numbered: {len(renamed):,} ({some_of(renamed, 3)}).")
+    return ids if renamed else ids[["id"]], notes
