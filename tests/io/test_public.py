@@ -182,9 +182,9 @@ def test_the_public_karyotypes_are_the_lymphoid_cases(server, mitelman_zip, cach
         ("hgnc", HGNC, b"<html>prev_symbol is down</html>", 0, "it is a web page"),
         ("hgnc", HGNC, b'{"error": "quota"}', 0, "it lacks 'prev_symbol'"),
         ("hgnc", HGNC, b"", 0, "it lacks 'prev_symbol'"),
-        ("hprd", HPRD, tar({MEMBER: INTERACTIONS})[:-6], 0, "it is damaged or cut short"),
+        ("hprd", HPRD, tar({MEMBER: INTERACTIONS})[:-6], 0, "is damaged or cut short"),
         ("hprd", HPRD, b"Moved", 0, "not the expected file"),
-        ("mitelman", "mitelman_db.zip", b"PK\x03\x04", 0, "it is damaged or cut short"),
+        ("mitelman", "mitelman_db.zip", b"PK\x03\x04", 0, "is damaged or cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
