@@ -46,7 +46,7 @@ def test_every_row_is_scored_or_set_aside():
     assert list(scored.problems.id) == ["b", "c", "d"]
     problem = scored.problems.iloc[1]
     assert (problem.status, problem.position, problem.text) == ("partly read", 7, "del(7)(q23)")
-    assert "no band q23" in problem.cause
+    assert "no band q23" in problem.problem
 
 
 def test_clones_as_units_leave_the_donor_out():

@@ -1,13 +1,14 @@
 """From an ISCN string to its clones and lesions."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 
 import pandas as pd
 
 from cohortlens.finding import html_of
+from cohortlens.karyotype.free_text import free_text_in, shown_if_refused
 from cohortlens.karyotype.iscn.cell import Cell, build_cell
 from cohortlens.karyotype.iscn.layout import Layout, read_layout
 from cohortlens.karyotype.iscn.lineage import Memory
@@ -22,8 +23,9 @@ from cohortlens.karyotype.iscn.model import (
     union,
 )
 from cohortlens.karyotype.iscn.scoring import Reading, as_clone, score_cells
-from cohortlens.karyotype.iscn.text import Source
+from cohortlens.karyotype.iscn.text import LEFT_OUT, Source
 from cohortlens.karyotype.lesions.gather import CaseLesions
+from cohortlens.karyotype.mends import find_mends
 
 LONGEST_TEXT = 10_000
 DEEPEST_NESTING = 20
@@ -55,7 +57,32 @@ class Karyotype(BandSets):
     @property
     def tails(self) -> tuple[str, ...]:
         """The `.ish`, `nuc ish` and `arr` results, which set no bit."""
-        return tuple(self._layout.tails)
+        return tuple(self.text[start:end] for start, end in self._layout.tails)
+
+    @cached_property
+    def mends(self) -> tuple[Problem, ...]:
+        """The slips that have one reading, so are no problem. A `cause` says how it was read."""
+        return find_mends(self._source, self._layout, self._readings)
+
+    def without_free_text(self) -> "Karyotype":
+        """The same with `…` for each comment, name or date, so that it can go into a report."""
+        if not self._readings:
+            return _refusal(shown_if_refused(self.text), self.problems[0].cause)
+        if not (self.problems or self._layout.tails):
+            return self
+        if not (hidden := free_text_in(self._source, self._layout.tails)):
+            return self
+        source, moved = self._source.hiding(hidden)
+        problems: dict[tuple[int, str], Problem] = {}
+        for each in self.problems:
+            start, end = moved[each.start], moved[each.end - 1] + 1
+            text = source.text[start:end]
+            key = start, "" if text == LEFT_OUT else each.cause
+            problems.setdefault(key, replace(each, text=text, start=start, end=end))
+        tails = [(moved[start], moved[end - 1] + 1) for start, end in self._layout.tails]
+        layout = replace(self._layout, tails=tails)
+        kept = tuple(problems.values())
+        return Karyotype(source.text, kept, self.masks, source, layout, self._readings)
 
     @cached_property
     def clones(self) -> tuple[Clone, ...]:
@@ -155,7 +182,7 @@ def as_text(cell: object) -> str:
 
 
 def _refusal(text: str, cause: str) -> Karyotype:
-    return Karyotype(text, (Problem(text, 0, len(text), cause),), Masks(), Source(""))
+    return Karyotype(text, (Problem(text, 0, len(text), cause, cause),), Masks(), Source(""))
 
 
 def _past_limits(text: str) -> str:

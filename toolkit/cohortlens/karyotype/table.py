@@ -8,6 +8,7 @@ import pandas as pd
 
 from cohortlens.errors import InputError, some_of, suggestion
 from cohortlens.karyotype.iscn.model import Lesion, Masks, Problem, Status, union
+from cohortlens.karyotype.iscn.text import LEFT_OUT
 from cohortlens.karyotype.parse import Karyotype, as_text, parse_karyotype
 from cohortlens.karyotype.scored import Scored, feature_table
 from cohortlens.runtime import progress_bar
@@ -63,7 +64,17 @@ def score_table(karyotypes: pd.Series, unit: str = "case") -> Scored:
     lesions = _frame([row for each in units for row in each.lesions], Lesion._fields, _TYPES)
     lesions.insert(0, "id", index.repeat([len(each.lesions) for each in units]).to_numpy())
     status = pd.Series([found.status for found in summaries], ids, name="status")
-    return Scored(lesions, _problem_table(ids, summaries), status, as_read.set_axis(index))
+    problems = _problem_table(ids, summaries)
+    return Scored(lesions, problems, status, as_read.set_axis(index), _notes(summaries))
+
+
+def _notes(summaries: list[_Summary]) -> tuple[str, ...]:
+    cut = sum(LEFT_OUT in found.text for found in summaries)
+    note = (
+        f"Text that is not ISCN was left out of {cut:,} of the {len(summaries):,} rows, since it "
+        f"could identify a patient. “{LEFT_OUT}” marks where it stood."
+    )
+    return (note,) if cut else ()
 
 
 def lgf_matrix(strings: pd.Series | Iterable[str]) -> pd.DataFrame:
@@ -81,10 +92,11 @@ def lgf_matrix(strings: pd.Series | Iterable[str]) -> pd.DataFrame:
     texts = list(map(as_text, strings))
     rows = _for_each(texts, _masks_of)
     if refused := [at for at, row in enumerate(rows) if row is None]:
+        first = parse_karyotype(texts[refused[0]]).without_free_text()
         raise InputError(
             f"{len(refused):,} of {len(rows):,} karyotypes cannot be read (rows "
             f"{some_of(strings.index[refused])}). The first: "
-            f"{parse_karyotype(texts[refused[0]]).problems[0]}. Mend or drop them, or call "
+            f"{first.problems[0]}. Mend or drop them, or call "
             "cohortlens.karyotype.score_table, which sets them aside."
         )
     scored = cache(partial(score_table, strings[~strings.index.duplicated()]))
@@ -108,11 +120,11 @@ def _masks_of(text: str) -> Masks | None:
 
 
 def _summarise(text: str, unit: str) -> _Summary:
-    karyotype = parse_karyotype(text)
+    karyotype = parse_karyotype(text).without_free_text()
     units = []
     if karyotype.status != "refused":
         units = _clones(karyotype) if unit == "clone" else [_case(karyotype)]
-    return _Summary(text, karyotype.status, units, karyotype.problems)
+    return _Summary(karyotype.text, karyotype.status, units, karyotype.problems)
 
 
 def _case(case: Karyotype) -> _Unit:
@@ -156,7 +168,7 @@ def _frame(rows: list, names: tuple[str, ...], types: dict[str, str]) -> pd.Data
 
 def _problem_table(ids: pd.Index, summaries: list[_Summary]) -> pd.DataFrame:
     rows = [
-        (id_, found.text, str(each), found.status, each.start + 1, each.text, each.cause)
+        (id_, found.text, str(each), found.status, each.start + 1, each.text, each.kind)
         for id_, found in zip(ids, summaries, strict=True)
         for each in found.problems
     ]

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cohortlens.karyotype.bands import NAMED_BANDS, SPANS, UNKNOWN, Band, bands_of, find_band
-from cohortlens.karyotype.iscn.text import Unreadable
+from cohortlens.karyotype.iscn.text import Cause, Unreadable
 
 
 class Breakpoint(NamedTuple):
@@ -60,7 +60,7 @@ def _read_list(chromosome: str, text: str) -> tuple[Breakpoint, ...]:
     while position < len(text):
         match = _DESIGNATION.match(text, position)
         if not match:
-            raise Unreadable(f"“{text}” is not a band: write the arm and the number, as in q22")
+            raise Unreadable("a band is miswritten: write the arm and the number, as in q22")
         found.append(_read_one(chromosome, match))
         position = match.end()
     return tuple(found)
@@ -96,7 +96,8 @@ def _candidates(chromosome: str, arm: str, number: str) -> tuple[Band, ...]:
             return tuple(dict.fromkeys((inner[0], inner[-1])))
     band = find_band(chromosome + arm + sure)
     if band is None:
-        raise Unreadable(f"chromosome {chromosome} has no band {arm}{sure}")
+        missing = f"chromosome {chromosome} has no band {arm}{sure}"
+        raise Unreadable(Cause(missing, "it names a band that does not exist"))
     return (band,)
 
 

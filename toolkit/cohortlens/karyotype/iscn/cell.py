@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
-from cohortlens.karyotype.iscn.grammar import Range
-from cohortlens.karyotype.iscn.layout import Draft, Written
+from cohortlens.karyotype.iscn.grammar import Range, Written
+from cohortlens.karyotype.iscn.layout import Draft
 from cohortlens.karyotype.iscn.lineage import Entry, Memory, own_entries, remove
-from cohortlens.karyotype.iscn.text import Source
+from cohortlens.karyotype.iscn.text import Cause, Source, followed_by
 
 HIGHEST_PLOIDY = 20
 MOST_PARENTS = 4
 SEX_CHROMOSOMES = ("X", "Y")
+_DOES_NOT_ADD_UP = "the listed changes do not add up to the number of chromosomes"
+_NONE_LEFT = "the changes take more copies of this chromosome than the count leaves room for"
+_ALL_THE_SAME = "; they were scored all the same"
 
 
 @dataclass(slots=True)
@@ -28,6 +31,7 @@ class Cell:
     sex: str
     sex_at: Range
     sex_constitutional: bool
+    sex_listed_twice: bool = False
 
     @property
     def expected(self) -> Range:
@@ -68,6 +72,7 @@ def build_cell(source: Source, draft: Draft, memory: Memory, earlier: list[Cell]
         source.report(*removal[:2], "it takes away no event that the clone surely inherited")
     _check_ploidy(source, cell)
     _check_count(source, cell)
+    _check_supply(source, cell)
     return cell
 
 
@@ -186,6 +191,7 @@ def _settle_sex(cell: Cell) -> None:
     cell.sex = "".join(letters)
     if cell.miss and fits_as_written:
         cell.sex = as_written
+    cell.sex_listed_twice = cell.sex != as_written
 
 
 def _may_hide_sex(cell: Cell) -> bool:
@@ -206,7 +212,8 @@ def _check_ploidy(source: Source, cell: Cell) -> None:
         return
     low, high = draft.count
     if high - low >= 23 or (draft.incomplete and _nearest_ploidy(low) != _nearest_ploidy(high)):
-        cause = f"the range spans more than one ploidy; the clone was scored as {cell.ploidy}n"
+        spans = "the range spans more than one ploidy"
+        cause = Cause(f"{spans}; the clone was scored as {cell.ploidy}n", spans)
         source.report(*draft.count_at, cause)
 
 
@@ -222,5 +229,32 @@ def _check_count(source: Source, cell: Cell) -> None:
         if not _gap(draft.count, (base + losses, base + gains)):
             return
     total = f"{fewest}" if fewest == most else f"{fewest} to {most}"
-    cause = f"the listed changes add up to {total} chromosomes; they were scored all the same"
-    source.report(*draft.count_at, cause)
+    cause = Cause(f"the listed changes add up to {total} chromosomes", _DOES_NOT_ADD_UP)
+    source.report(*draft.count_at, followed_by(cause, _ALL_THE_SAME))
+
+
+def _check_supply(source: Source, cell: Cell) -> None:
+    """Report a cell that loses chromosomes that it cannot have had."""
+    if cell.draft.sex and not cell.sex.strip("Y"):
+        source.report(*cell.sex_at, "a cell cannot lack an X; it was scored as written")
+    losses = [e for e in cell.entries if e.effect.replaces and e.changes[0].chromosome]
+    if not losses or cell.draft.composite:
+        return
+    lost = [name for entry in losses for name in entry.effect.replaces]
+    # 46,XY,-Y adds up only if the patient had a third sex chromosome.
+    third = len(cell.sex) > cell.ploidy == 2 and not (cell.sex_constitutional or cell.miss)
+    for entry in reversed(losses):
+        name = entry.changes[0].chromosome
+        if third if name in SEX_CHROMOSOMES else lost.count(name) > _supply(cell, name, lost):
+            source.report(entry.start, entry.end, _NONE_LEFT + _ALL_THE_SAME)
+            return
+
+
+def _supply(cell: Cell, name: str, lost: list[str]) -> int:
+    """The copies that a cell could lose. One must stay if any is rearranged."""
+    if lost.count(name) < cell.ploidy or not name.isdigit():
+        return HIGHEST_PLOIDY
+    naming = [entry for entry in cell.entries if name in entry.changes[0].chromosomes]
+    gained = sum(entry.copies[1] for entry in naming if entry.changes[0].sign == "+")
+    kept = any(entry.changes[0].steps and name in entry.effect.replaces for entry in naming)
+    return cell.ploidy + gained - kept

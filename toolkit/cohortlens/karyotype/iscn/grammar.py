@@ -20,9 +20,10 @@ from cohortlens.karyotype.iscn.rearrangements import (
     HEADS,
     SYMBOLS,
     Rearrangement,
+    no_chromosome,
     read_rearrangement,
 )
-from cohortlens.karyotype.iscn.text import Unreadable
+from cohortlens.karyotype.iscn.text import Cause, Unreadable
 
 MOST_COPIES = 999
 MOST_STEPS = 20
@@ -34,6 +35,7 @@ class Change(NamedTuple):
     """One reading of an event. It has a whole `chromosome`, a `marker` or `steps`.
 
     `faulty` says what is wrong with its bands. Such an event is counted, but not scored.
+    `net_steps`, if any, stand in for `steps` where copies are counted.
     """
 
     sign: str = ""
@@ -42,6 +44,7 @@ class Change(NamedTuple):
     steps: tuple[Rearrangement, ...] = ()
     doubtful: bool = False
     faulty: str = ""
+    net_steps: tuple[Rearrangement, ...] = ()
 
     @property
     def chromosomes(self) -> set[str]:
@@ -62,15 +65,25 @@ class Item(NamedTuple):
     flaw: str = ""
 
 
+class Written(NamedTuple):
+    """An event, or text that should have been one, and its span in the compact string."""
+
+    start: int
+    end: int
+    item: Item
+
+
 _SYMBOL = "|".join(sorted(SYMBOLS, key=len, reverse=True))
 _RANGE = r"(\d{1,4})(?:[-~](\d{1,4}))?"
 _LEAD = re.compile(r"(\?)?([+-])?(\?)?(?:(\d)x(?=[a-z]{1,9}\())?")
-_WHOLE = re.compile(r"(\d\d?|[xy])(?=$|[-+?.;]|[x*]\d|or|(?:c|mat|pat|dn)\??$)")
+_WHOLE = re.compile(r"(\d\d?|[xy])(?=$|[-+?.; …]|[x*]\d|or|(?:c|mat|pat|dn)\??(?:$| ))")
 _MARKER = re.compile(
-    rf"(?:~?{_RANGE})?\??(mars?|r|dmins?|ace|min)(?:{_RANGE})?(?=$|[-+?.;]|[x*]\d|or|c\??$|mat|pat)"
+    rf"(?:~?{_RANGE})?\??(mars?|r|dmins?|ace|min)(?:{_RANGE})?"
+    r"(?=$|[-+?.; …]|[x*]\d|or|c\??$|mat|pat)"
 )
 _VARIANT = re.compile(
-    r"(?:\d\d?|[xy])(?:[pq](?:h|s|stk)+|cenh)+[+-]?(?:c|mat|pat)?$|(?:fra|var)\(.*"
+    r"(?:\d\d?|[xy])(?:[pq](?:h|s|stk)+|cenh)+[+-]?(?:c|mat|pat)?(?=$| )"
+    r"|(?:fra|var)(?:\([\dxypq.]+\))+(?:c|mat|pat)?"
 )
 _BANDS = r"(?:[\d:]*[pq?]|::|[xy][pq]|s->|\d)[^()]*"
 _STEP = re.compile(rf"(\?)?({_SYMBOL})(\?)?\(([^()]*)\)(\?(?=\())?(?:\((?!\d+\))({_BANDS})\))?")
@@ -92,8 +105,8 @@ def read_field(text: str) -> tuple[Item, ...]:
     while position < len(text):
         try:
             item = _read_event(text, position)
-        except Unreadable as cause:
-            return (*items, Item(position, len(text), flaw=str(cause)))
+        except Unreadable as fault:
+            return (*items, Item(position, len(text), flaw=fault.cause))
         if item.end == len(text):
             return (*items, item)
         if follows := _NEXT_EVENT.match(text, item.end):
@@ -108,9 +121,11 @@ def read_field(text: str) -> tuple[Item, ...]:
 
 def _is_remark(item: Item, rest: str) -> bool:
     """Whether `rest` follows a complete event, and so is no part of it."""
+    if re.match(r"[.;:]?[ …]|[.;:][a-z]{4}", rest):
+        return True
     steps = item.changes[-1].steps
     complete = bool(steps and (steps[-1].breakpoints or item.changes[-1].faulty))
-    return complete and bool(re.match(r"(?!or)\(?[a-z]{2}|\(\d+\)$|\d+$", rest))
+    return complete and bool(re.match(r"(?!or)\(?(?:[a-z]{2}|…)|\(\d+\)$|\d+$", rest))
 
 
 def _diagnose(text: str) -> str:
@@ -173,7 +188,7 @@ def _read_body(text: str, start: int, sign: str) -> Item:
         return Item(start, marker.end(), (Change(sign, marker=marker[3].rstrip("s")),), copies)
     if sign and (whole := _WHOLE.match(text, start)):
         if whole[1].upper() not in CHROMOSOMES:
-            raise Unreadable(f"there is no chromosome “{whole[1]}”")
+            raise no_chromosome(whole[1])
         if sign == "+" and re.match(r"-\d", text[whole.end() :]):
             raise Unreadable("this could be a range, or a gain and a loss without their comma")
         return Item(start, whole.end(), (Change(sign, whole[1].upper()),))
@@ -193,9 +208,8 @@ def _read_steps(text: str, start: int, sign: str) -> Item:
             break
         position, faulty = match.end(), faulty or fault
         if match.re is _LOOSE_STEP:
-            flaw = (
-                f"its parentheses do not match; it was read as {match[2]}({match[4]})({match[6]})"
-            )
+            lead = "its parentheses do not match; it was read as"
+            flaw = Cause(f"{lead} {match[2]}({match[4]})({match[6]})", f"{lead} if they did")
         # In der(9)t(9;22)(q34;q11)inv(9)c, only the inversion is constitutional.
         born_with = _CONSTITUTIONAL_STEP.match(text, position) if steps else None
         if born_with and (len(steps) > 1 or born_with["inner"] is not None):

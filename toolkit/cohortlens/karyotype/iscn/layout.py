@@ -9,20 +9,12 @@ tail      = (".ish" | "nuc ish" | ".arr") text
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from cohortlens.karyotype.iscn.grammar import Item, Range, read_field
+from cohortlens.karyotype.iscn.grammar import Range, Written, read_field
+from cohortlens.karyotype.iscn.tails import ABNORMAL_TAIL, events_in_tail, where_banding_ends
 from cohortlens.karyotype.iscn.text import Source
 
 MOST_CHROMOSOMES = 460
-
-
-class Written(NamedTuple):
-    """An event, or text that should have been one, and its span in the compact string."""
-
-    start: int
-    end: int
-    item: Item
 
 
 @dataclass(slots=True)
@@ -50,6 +42,7 @@ class Draft:
     events: list[Written] = field(default_factory=list)
     incomplete: bool = False
     cells: int | None = None
+    cells_at: Range | None = None
     composite: bool = False
 
     @property
@@ -62,7 +55,7 @@ class Layout:
     """`unread` tells whether text outside the clones might describe an abnormality."""
 
     drafts: list[Draft] = field(default_factory=list)
-    tails: list[str] = field(default_factory=list)
+    tails: list[Range] = field(default_factory=list)
     by_fish: list[Written] = field(default_factory=list)
     chimera: bool = False
     unread: bool = False
@@ -70,7 +63,7 @@ class Layout:
 
 _COUNT = r"(?:2[3-9]|[3-9]\d|[12]\d\d)"
 _OPENING = re.compile(
-    r"""["'\[]?(?:(?P<label>[a-z]{1,30}):|(?P<partial>incomplete)[-:,]?)?(?P<kind>mos|chi)?"""
+    r"""["'\[]?(?:(?P<label>[a-z…]{1,30}):|(?P<partial>incomplete)[-:,]?)?(?P<kind>mos|chi)?"""
 )
 _HEADER = re.compile(
     r"(?:mos|chi)?(?:(?P<unsure>[~?]|ca\.?)?(?P<low>\d{2,4})(?:[-~](?P<high>\d{2,3}))?(?!\d)"
@@ -98,13 +91,9 @@ _BOUNDARY = re.compile(
     rf"|(?<=[^-~/(?])(?={_COUNT}(?:[-~]{_COUNT})?(?:<\dn>,?|[,.;])"
     r"(?:[xy][xy?]*(?![a-bd-z]{2}|[;)])|idem|sd?l))"
 )
-_TEST_NAMES = re.compile("ish|arr|ogm|seq|pcr|cgh")  # a quick look before the two below
-_TAIL = re.compile(r"\.?(?:nuc|rev)?(?<!f)ish|\.(?:arr|ogm|seq)|(?<=[\]xy)])arr")
-_OTHER_TEST = re.compile(r"[(\[;,.:-]?(?:fish|pcr|cgh)")
-_ABNORMAL_TAIL = re.compile(r"(?:t|del|der|add|in[vs]|dup|dic|i)\(|x[013-9]|con|sep|amp|[-+][,;)]")
 _EITHER = re.compile(r"[^n]or\d")
 _NO_INFORMATION = re.compile(r"""[\]"'.,;`]*""")
-_NONCLONAL = re.compile(r"nonclonal(?:\[\d+\])?\.?")
+_NONCLONAL = re.compile(r" ?nonclonal(?:\[\d+\])?\.?")
 
 
 def read_layout(source: Source) -> Layout:
@@ -118,7 +107,8 @@ def read_layout(source: Source) -> Layout:
         if start < end and not _read_piece(source, layout, start, end, donor):
             return Layout()
     if opening["partial"] or opening["label"] not in (None, "ctg", "karyotype", "iscn"):
-        source.report(0, opening.end(), "this text is not ISCN, and was passed over")
+        end = opening.end("label") if opening["label"] else opening.end()
+        source.report(0, end, "this text is not ISCN, and was passed over", bool(opening["label"]))
         layout.unread = True
     return layout
 
@@ -142,7 +132,7 @@ def _continues_clone(text: str, start: int, position: int) -> bool:
 def _read_piece(source: Source, layout: Layout, start: int, end: int, donor: bool) -> bool:
     """Read a clone and what trails it. False means that the string is no karyotype."""
     text = source.compact
-    clone_end, is_tail = _where_banding_ends(text, start, end)
+    clone_end, is_tail = where_banding_ends(text, start, end)
     # Of two whole clones joined by “or”, neither can be scored.
     either = _EITHER.match(text, max(start - 3, 0)) or _EITHER.match(text, max(end - 3, 0))
     draft = None if either else _read_clone(source, start, clone_end, donor)
@@ -153,28 +143,30 @@ def _read_piece(source: Source, layout: Layout, start: int, end: int, donor: boo
         return False
     _report_rest(source, layout, start, clone_end if is_tail else end)
     if is_tail:
-        layout.tails.append(source.locate(clone_end, end)[0])
-        layout.unread |= bool(_ABNORMAL_TAIL.search(text, clone_end, end))
+        _read_tail(source, layout, clone_end, end, donor)
     return True
 
 
-def _where_banding_ends(text: str, start: int, end: int) -> tuple[int, bool]:
-    """Where another test's results begin, and whether they are in ISCN and not in words."""
-    if not _TEST_NAMES.search(text, start, end):
-        return end, False
-    tail = _TAIL.search(text, start, end)
-    if in_words := _OTHER_TEST.search(text, start, tail.start() if tail else end):
-        return in_words.start(), False
-    return (tail.start(), True) if tail else (end, False)
+def _read_tail(source: Source, layout: Layout, start: int, end: int, donor: bool) -> None:
+    layout.tails.append(source.locate(start, end)[1:])
+    if donor or not ABNORMAL_TAIL.search(source.compact, start, end):
+        return
+    layout.unread = True
+    events = events_in_tail(source.compact, start, end)
+    layout.by_fish += events
+    if not events and not any(draft.events for draft in layout.drafts):
+        source.report(start, end, "this result may be abnormal, but names no rearrangement to list")
 
 
 def _report_rest(source: Source, layout: Layout, start: int, end: int) -> None:
     if start == end or _NO_INFORMATION.fullmatch(source.compact, start, end):
         return
     if _NONCLONAL.fullmatch(source.compact, start, end):
-        source.report(start, end, "non-clonal cells are not scored")
+        source.report(start, end, "non-clonal cells are not scored", stray=True)
     else:
-        source.report(start, end, "this text is not part of a clone, and was not scored")
+        source.report(
+            start, end, "this text is not part of a clone, and was not scored", stray=True
+        )
         layout.unread = True
 
 
@@ -231,6 +223,8 @@ def _read_sex_and_parent(source: Source, draft: Draft, position: int, end: int) 
 
 def _read_events(draft: Draft, match: re.Match[str]) -> None:
     text, offset = match[0], match.start()
+    if text.startswith("inc "):
+        draft.incomplete, text, offset = True, text[3:], offset + 3
     if match["cells"]:
         draft.composite = True
     elif text == "inc":
@@ -272,6 +266,8 @@ def _read_cells(source: Source, draft: Draft, start: int, end: int) -> None:
     assert cells
     draft.composite |= bool(cells["cp"])
     draft.cells = int(cells["cells"]) if cells["cells"] else None
-    draft.end = cells.end()
+    draft.end, draft.cells_at = cells.end(), cells.span()
     if cells["rest"].strip(")"):
-        source.report(*cells.span("rest"), "this remark in the cell count was not scored")
+        source.report(
+            *cells.span("rest"), "this remark in the cell count was not scored", stray=True
+        )

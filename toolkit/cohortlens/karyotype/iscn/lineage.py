@@ -1,12 +1,14 @@
 """Complete each clone's list of events: bands written earlier, and what a sideline takes away."""
 
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from cohortlens.karyotype.iscn.derivatives.effects import Effect, effect_of
+from cohortlens.karyotype.iscn.derivatives.halves import paired
 from cohortlens.karyotype.iscn.derivatives.readings import Steps
-from cohortlens.karyotype.iscn.grammar import Change, Range
-from cohortlens.karyotype.iscn.layout import Draft, Written
+from cohortlens.karyotype.iscn.grammar import Change, Range, Written
+from cohortlens.karyotype.iscn.layout import Draft
 from cohortlens.karyotype.iscn.rearrangements import Rearrangement
 from cohortlens.karyotype.iscn.text import Source
 
@@ -94,11 +96,11 @@ class Memory:
 
 def own_entries(source: Source, draft: Draft, memory: Memory) -> tuple[list[Entry], list[Written]]:
     """The events that a clone adds, and its removals, such as `-del(5)` and `-mar`."""
-    entries, removals = [], []
+    added, events, removals = [], [], []
     for written in draft.events:
         start, end, item = written
         if item.flaw:
-            source.report(start, end, item.flaw)
+            source.report(start, end, item.flaw, stray=not item.changes)
         if not item.changes:
             continue
         changes = item.changes
@@ -109,13 +111,21 @@ def own_entries(source: Source, draft: Draft, memory: Memory) -> tuple[list[Entr
             changes = tuple(map(memory.complete, changes))
             if len(changes) == 1:
                 memory.learn(changes[0])
-        effect = effect_of(changes, item.copies)
-        if item.constitutional and changes[0].doubtful:
-            source.report(start, end, "it may be constitutional, so it was not scored")
-        elif effect.doubt and not item.constitutional:
-            source.report(start, end, effect.doubt)
-        entries.append(Entry(start, end, changes, item.copies, item.constitutional, effect))
-    return entries, removals
+        added.append(written)
+        events.append(changes)
+    if source.compact.find("inv", draft.start, draft.end) >= 0:
+        events = paired(events)
+    return list(map(partial(_entry, source), added, events)), removals
+
+
+def _entry(source: Source, written: Written, changes: tuple[Change, ...]) -> Entry:
+    start, end, item = written
+    effect = effect_of(changes, item.copies)
+    if item.constitutional and changes[0].doubtful:
+        source.report(start, end, "it may be constitutional, so it was not scored")
+    elif effect.doubt and not item.constitutional:
+        source.report(start, end, effect.doubt)
+    return Entry(start, end, changes, item.copies, item.constitutional, effect)
 
 
 def remove(entries: list[Entry], removal: Written, lost: bool) -> bool:

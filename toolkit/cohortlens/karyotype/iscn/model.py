@@ -49,12 +49,16 @@ class BandSets:
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """Something left out or in doubt: `text`, which is `karyotype.text[start:end]`, and why."""
+    """Something left out or in doubt: `text`, which is `karyotype.text[start:end]`, and why.
+
+    `kind` is the cause without its bands and numbers, so that problems can be counted by it.
+    """
 
     text: str
     start: int
     end: int
     cause: str
+    kind: str = field(default="", repr=False)
 
     def __str__(self) -> str:
         if not self.text.strip():
@@ -114,6 +118,7 @@ class Lesion(NamedTuple):
     bands: its sure breakpoints, without sub-bands.
     joins: the pairs of sites that it joins. A site is a band, an arm, a chromosome or `?`.
     loses, gains: the arms of which it takes away or adds a part, relative to the ploidy.
+    clones: the numbers, from 1, of the clones that have it.
     stemline: whether the first abnormal clone has it.
     fish: whether FISH alone saw it.
     spans: where it is written in the string.
@@ -133,6 +138,7 @@ class Lesion(NamedTuple):
     loses: tuple[str, ...]
     gains: tuple[str, ...]
     balanced: bool
+    clones: tuple[int, ...]
     stemline: bool
     why_not_counted: str
     fish: bool

@@ -11,7 +11,7 @@ from cohortlens.karyotype.iscn.breakpoints import (
     anywhere,
     read_breakpoints,
 )
-from cohortlens.karyotype.iscn.text import Unreadable
+from cohortlens.karyotype.iscn.text import Cause, Unreadable, followed_by
 
 # Every spelling of a symbol, without its spaces, and the symbol that it is scored as.
 SYMBOLS = {
@@ -30,6 +30,7 @@ _CHROMOSOMES = {
     "t": (2, 12), "tas": (2, 12), "dic": (2, 2), "trc": (3, 3),
     "der": (1, 6), "ins": (1, 2), "r": (1, 6), "hsr": (1, 2),
 }  # fmt: skip
+_WRONG_BREAKS = "it has too many or too few breakpoints"
 _SEPARATOR = re.compile(r"[;,:]")
 _CHROMOSOME = re.compile(r"(\?)?(\d\d?|[xy])?[*'’]?(\?)?")
 _HYPHENATED = re.compile(r"[pq][\d.]+-[pq][\d.]+")
@@ -66,14 +67,15 @@ def read_rearrangement(spelling: str, names: str, bands: str | None) -> tuple[Re
     fewest, most = _CHROMOSOMES.get(symbol, (1, 1))
     if not fewest <= len(chromosomes) <= most:
         wanted = f"{fewest}" if fewest == most else f"{fewest} to {most}"
-        raise Unreadable(f"the number of chromosomes in “{spelling}” should be {wanted}")
+        cause = f"the number of chromosomes in “{spelling}” should be {wanted}"
+        raise Unreadable(Cause(cause, "it names too many or too few chromosomes"))
     if bands is None:
         return Rearrangement(symbol, chromosomes), ""
     try:
         return _with_bands(symbol, chromosomes, bands), ""
-    except Unreadable as cause:
+    except Unreadable as fault:
         step = Rearrangement(symbol, chromosomes, outline=_outline(chromosomes, bands))
-        return step, f"{cause}, so the event was not scored"
+        return step, followed_by(fault.cause, ", so the event was not scored")
 
 
 def _outline(chromosomes: tuple[str, ...], bands: str) -> tuple[str, ...]:
@@ -115,12 +117,18 @@ def without_bands(step: Rearrangement) -> tuple[Breakpoint, ...]:
     return tuple(anywhere(name) for name, count in pairs for _ in range(count))
 
 
+def no_chromosome(text: str) -> Unreadable:
+    general = "it names a chromosome that does not exist"
+    named = len(text) < 4 and text.isdigit()  # anything else may be free text
+    return Unreadable(Cause(f"there is no chromosome “{text}”" if named else general, general))
+
+
 def _read_chromosome(text: str) -> str:
     match = _CHROMOSOME.fullmatch(text)
     if match and (match[1] or match[3]):
         return UNKNOWN
     if not match or not match[2] or match[2].upper() not in SPANS:
-        raise Unreadable(f"there is no chromosome “{text}”")
+        raise no_chromosome(text)
     return match[2].upper()
 
 
@@ -137,10 +145,11 @@ def _read_short(symbol: str, chromosomes: tuple[str, ...], text: str) -> tuple[B
         if symbol == "del" and chromosome != UNKNOWN and _HYPHENATED.fullmatch(bands):
             points += (_or_telomere(points[0]),)
         if len(points) != wanted and not _may_have(symbol, len(chromosomes), len(points)):
-            raise Unreadable(
+            cause = (
                 f"“{symbol}” needs {wanted} breakpoint{'s' * (wanted > 1)} in chromosome "
                 f"{chromosome}, not {len(points)}"
             )
+            raise Unreadable(Cause(cause, _WRONG_BREAKS))
         found += points
     return tuple(found)
 
@@ -167,7 +176,8 @@ def _regroup(fields: list[str], counts: list[int]) -> list[str]:
         return fields * len(counts)
     bands = [band for field in fields for band in re.findall(r"\??[pq][^pq]*|[^pq]+", field)]
     if len(bands) != sum(counts):
-        raise Unreadable(f"{len(counts)} chromosomes need {sum(counts)} breakpoints here")
+        cause = f"{len(counts)} chromosomes need {sum(counts)} breakpoints here"
+        raise Unreadable(Cause(cause, _WRONG_BREAKS))
     remaining = iter(bands)
     return ["".join(next(remaining) for _ in range(count)) for count in counts]
 
@@ -193,7 +203,7 @@ def _read_segment(text: str, named: tuple[str, ...]) -> tuple[Breakpoint, Breakp
     )
     names = {name.upper() for name in (first_name, last_name) if name} or set(named)
     if len(names) != 1 or not names <= SPANS.keys():
-        raise Unreadable(f"the segment “{text}” does not lie on one known chromosome")
+        raise Unreadable("a segment does not lie on one known chromosome")
     chromosome = names.pop()
     return _read_end(chromosome, first, last), _read_end(chromosome, last, first)
 
@@ -204,5 +214,5 @@ def _read_end(chromosome: str, text: str, other_end: str) -> Breakpoint:
         return Breakpoint(name, (NAMED_BANDS[name],))
     points = read_breakpoints(chromosome, text)
     if len(points) != 1:
-        raise Unreadable(f"“{text}” is not one band, as the end of a segment must be")
+        raise Unreadable("the end of a segment is not one band")
     return points[0]

@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cohortlens.karyotype.bands import ARMS
-from cohortlens.karyotype.iscn.grammar import Change, Range
-from cohortlens.karyotype.iscn.layout import Written
+from cohortlens.karyotype.iscn.grammar import Change, Range, Written
 from cohortlens.karyotype.iscn.lineage import Entry
 from cohortlens.karyotype.iscn.model import Lesion, Masks
 from cohortlens.karyotype.iscn.scoring import SEX_MASKS, Reading
@@ -101,10 +100,9 @@ class CaseLesions:
             loses, gains = loses | each.loses, gains | each.gains
             change += each.change * (each.clone == modal)
             copies = max(copies, each.copies)
-        if identity.kind in ("gain", "loss") and len(seen) > 1:
+        if identity.kind in ("gain", "loss", "marker") and len(seen) > 1:
             copies = max(sum(s.copies for s in seen if s.clone == one.clone) for one in seen)
         places = [self._source.locate(*span) for span in dict.fromkeys(s.span for s in seen)]
-        both_halves = len({each.span for each in seen}) > 1 or not identity.host
         return Lesion(
             identity.name,
             identity.breakpoints,
@@ -119,7 +117,8 @@ class CaseLesions:
             _arms(gains) or _arm_named(identity, "duplication"),
             identity.balanced
             and not (loses or gains)
-            and (both_halves or len(identity.chromosomes) == 1),
+            and (not identity.host or len(identity.chromosomes) == 1),
+            tuple(dict.fromkeys(s.clone + 1 for s in found.sightings if s.clone != _BY_FISH)),
             stemline,
             found.why_not_counted,
             seen[0].clone == _BY_FISH,
@@ -132,6 +131,9 @@ class CaseLesions:
     def _add_baseline(self, number: int, clone: Reading) -> None:
         """The changes that the count and the sex chromosomes show, without an event."""
         cell, (loss, gain, _) = clone.cell, clone.baseline_masks
+        if cell.draft.doubled and cell.ploidy == cell.draft.parent_times:
+            haploid = _Sighting(number, cell.draft.parent_at)  # 52(26,X,+Y,+14,+21)x2
+            self._add(Identity(_PLOIDIES[1], "ploidy"), False, haploid)
         if cell.ploidy != 2:
             if _ploidy_is_known(clone):
                 name = _PLOIDIES.get(cell.ploidy, f"{cell.ploidy}n ploidy")
@@ -242,7 +244,8 @@ def _merged(old: Identity, new: Identity) -> Identity:
     if len(new.bands) == len(old.bands):
         joins = tuple(dict.fromkeys((*old.joins, *new.joins)))
         fuller = fuller._replace(bands=tuple(dict.fromkeys((*old.bands, *new.bands))))
-    return fuller._replace(joins=joins, doubtful=old.doubtful and new.doubtful)
+    host = old.host if old.host == new.host else ""
+    return fuller._replace(joins=joins, host=host, doubtful=old.doubtful and new.doubtful)
 
 
 @lru_cache(maxsize=1 << 13)

@@ -7,12 +7,14 @@ J Clin Oncol 30:820. Only the karyotype's part of either is known here.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cohortlens.karyotype.bands import NAMED_BANDS
 from cohortlens.karyotype.iscn.model import Lesion
 from cohortlens.karyotype.lesions.known import FUSIONS, fits
 
 ELN_2022 = ("favourable", "intermediate", "adverse")
 IPSS_R = ("very good", "good", "intermediate", "poor", "very poor")
 COMPLEX = 3
+_5Q31 = NAMED_BANDS["5q31"].mask
 _CORE_BINDING = frozenset(("t(8;21)", "inv(16)"))
 _ADVERSE_FUSIONS = frozenset(("t(6;9)", "t(9;22)", "t(8;16)", "11q23", "3q26"))
 _IN_AML = {name: FUSIONS[name] for name in FUSIONS.keys() & _CORE_BINDING | {"t(15;17)", "t(9;11)"}}
@@ -41,13 +43,18 @@ def assess(lesions: Sequence[Lesion], normal: bool) -> Assessment:
     counted = [lesion for lesion in lesions if lesion.counted]
     if not counted:
         return Assessment(0, False, False, *(("intermediate", "good") if normal else (None, None)))
-    count = len(counted)
+    count = _count(counted)
     defining = {name for lesion in counted for name in _class_defining(lesion)}
     only_gains = all(lesion.kind in ("gain", "ploidy") for lesion in counted)
     is_complex = count >= COMPLEX and not defining and not only_gains
     monosomal = _is_monosomal(counted) and not defining & _CORE_BINDING
     eln = _eln(counted, defining, is_complex or monosomal)
     return Assessment(count, is_complex, monosomal, eln, _ipssr(counted, count))
+
+
+def _count(lesions: list[Lesion]) -> int:
+    """Each marker is an abnormality of its own. Further copies of anything else are not."""
+    return sum([max(x.copies, 1) if x.kind == "marker" else 1 for x in lesions])
 
 
 def _class_defining(lesion: Lesion) -> set[str]:
@@ -68,22 +75,41 @@ def _eln(lesions: list[Lesion], defining: set[str], complex_or_monosomal: bool) 
         return None
     if defining & _CORE_BINDING:
         return "favourable"
-    if "t(9;11)" in defining:  # it takes precedence over adverse changes beside it
-        return "intermediate"
-    adverse = defining or complex_or_monosomal or any(map(_is_adverse, lesions))
+    adverse = defining & _ADVERSE_FUSIONS or complex_or_monosomal or any(map(_is_adverse, lesions))
     return "adverse" if adverse else "intermediate"
 
 
 def _is_adverse(lesion: Lesion) -> bool:
-    return lesion.lesion in ("−5", "del(5q)", "−7", "−17") or "17p" in lesion.loses
+    """A derivative that loses 5q31 counts as a del(5q)."""
+    if lesion.lesion in ("−5", "del(5q)", "−7", "−17") or "17p" in lesion.loses:
+        return True
+    return "17p" in lesion.breakpoints or bool("5q" in lesion.loses and lesion.bits.loss & _5Q31)
+
+
+def _unrelated_lines(lesions: list[Lesion]) -> list[list[Lesion]]:
+    """The lesions of each family of clones that shares none with another."""
+    lines: list[list[Lesion]] = []
+    for lesion in lesions:
+        clones, own, others = set(lesion.clones or lesions[0].clones), [lesion], []
+        for line in lines:
+            if any(not clones.isdisjoint(x.clones) for x in line):
+                own += line
+            else:
+                others.append(line)
+        lines = [*others, own]
+    return lines
 
 
 def _ipssr(lesions: list[Lesion], count: int) -> str:
+    if len(lesions) > 1 and not all(x.stemline for x in lesions):
+        lines = _unrelated_lines(lesions)
+        if len(lines) > 1 and max(map(_count, lines)) < COMPLEX:
+            return "intermediate"
     if count >= COMPLEX:
         return "poor" if count == COMPLEX else "very poor"
     names = {lesion.lesion for lesion in lesions}
     if count == 2:
-        if names & {"−7", "del(7q)"}:
+        if any("7q" in lesion.loses for lesion in lesions):
             return "poor"
         return "good" if "del(5q)" in names else "intermediate"
     (only,) = lesions

@@ -20,6 +20,7 @@ from cohortlens.karyotype.iscn.derivatives.readings import (
 )
 from cohortlens.karyotype.iscn.grammar import Change, Range
 from cohortlens.karyotype.iscn.rearrangements import HEADS
+from cohortlens.karyotype.iscn.text import Cause, followed_by
 
 _ONLY_SURE = "only what is sure was scored"
 
@@ -109,7 +110,7 @@ def _structural(change: Change) -> Effect:
     replaces = () if change.sign else named
     if change.faulty:
         return Effect(count_change=(count, count), replaces=replaces, doubt=change.faulty)
-    profiles, flaw = copy_changes(steps)
+    profiles, flaw = copy_changes(change.net_steps or steps)
     if change.sign:
         # An extra chromosome of unknown make may hold any part of those that it is named for.
         known = [profile + whole_chromosomes(named, 1) for profile in profiles]
@@ -125,12 +126,13 @@ def _doubt(steps: Steps) -> str:
         return NO_BANDS
     for step in steps:
         if step.doubtful:
-            return f"“?” puts its {step.symbol} in doubt; {_ONLY_SURE}"
+            return f"“?” puts a part of it in doubt; {_ONLY_SURE}"
         if not step.breakpoints and step.symbol != "der":
-            return f"its {step.symbol} names no bands; {_ONLY_SURE}"
+            return f"a part of it names no bands; {_ONLY_SURE}"
         if UNKNOWN in step.chromosomes:
             return f"a chromosome in it is unidentified; {_ONLY_SURE}"
         for point in step.breakpoints:
             if not point.certain or UNKNOWN in point.label:
-                return f"the breakpoint {point.label} is uncertain; {_ONLY_SURE}"
+                which = Cause(f"the breakpoint {point.label}", "a breakpoint")
+                return followed_by(which, f" is uncertain; {_ONLY_SURE}")
     return ""

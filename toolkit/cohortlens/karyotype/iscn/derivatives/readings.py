@@ -22,7 +22,7 @@ from cohortlens.karyotype.iscn.rearrangements import HEADS, Rearrangement, witho
 # Readings × rearrangements: the work that one event may cost.
 MOST_WORK = 400
 BALANCED = frozenset(("t", "inv", "ins", "tas", "hsr"))
-NO_BANDS = "it names no bands, and no single earlier event supplies them, so it was not scored"
+NO_BANDS = "it names no bands, and no single earlier event supplies them, so it sets none"
 _TOO_UNCERTAIN = "too much in it is uncertain, so only its sure breakpoints were scored"
 _MISFIT = "its rearrangements do not fit on one chromosome; only what is sure was scored"
 _ONE_ARM = ("i", "ider", "fis")
@@ -98,7 +98,7 @@ def _arm_flaw(head: Rearrangement) -> str:
         return "it does not say which arm is kept, so only its sure breakpoints were scored"
     point = head.breakpoints[0]
     if point.certain and point.bands[0].number != "10":
-        return f"“{head.symbol}” must break at p10 or q10, so only its breakpoints were scored"
+        return "an isochromosome must break at p10 or q10, so only its breakpoints were scored"
     return ""
 
 
