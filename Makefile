@@ -1,25 +1,39 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LOWEST := build/lowest
+PYTEST := -m pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo lab test lint binder
+.PHONY: demo lab test lint lowest binder binder-versions
 
 demo: $(VENV)/.installed
-	$(BIN)/cohortlens demo --out results
+	$(BIN)/cohortlens demo
 
 lab: $(VENV)/.installed
 	$(BIN)/cohortlens lab
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/python $(PYTEST) $(TESTS)
 
-lint: $(VENV)/.installed-dev
+lint: $(VENV)/.installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run lint
+
+# The product's dependencies at their lowest bounds, and then whatever test tools go with them.
+lowest: $(VENV)/.installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --no-deps \
+		pyproject.toml --output-file $(LOWEST)/bounds.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/bounds.txt --editable '.[dev]'
+	$(LOWEST)/bin/python $(PYTEST) $(TESTS)
 
 binder: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/binder.py
+
+binder-versions: $(VENV)/.installed-dev
+	$(BIN)/python benchmarks/binder.py --renew-versions
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -31,3 +45,6 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ $(VENV)/.installed
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci

@@ -8,20 +8,44 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-REFERENCE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 def missing(reason):
-    """Skip on a contributor's machine, but never in CI."""
+    """A tool is not installed: skip on a contributor's machine, but never in CI."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _unless_needlessly_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _unless_needlessly_skipped((yield))
+
+
+def _unless_needlessly_skipped(report):
+    """CI installs every tool. With the reference data too, nothing has a reason to skip."""
+    has_everything = os.environ.get("CI") and SHARED.is_dir()
+    if has_everything and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"No test may skip here. {report.longrepr[2]}"
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Name each skipped test, where pytest's own list folds them by the fixture's line."""
+    for report in terminalreporter.stats.get("skipped", []):
+        terminalreporter.write_line(f"{report.nodeid}: {report.longrepr[2]}")
 
 
 @pytest.fixture(scope="session")
 def data():
     """The folder of real reference data, which may not be redistributed with the project."""
-    if not REFERENCE_DATA.is_dir():
-        missing("the reference data is not in ../shared/data")
-    return REFERENCE_DATA
+    if not SHARED.is_dir():
+        pytest.skip("the reference data is not in ../shared")
+    return SHARED / "data"
 
 
 @pytest.fixture(scope="module")

@@ -1,55 +1,142 @@
 """How a run finds its kernel and survives losing it, shown on tiny stand-in notebooks."""
 
 import json
+import subprocess
 import sys
+import time
+from pathlib import Path
 
 import nbformat
 import pytest
+from jupyter_client.channels import ZMQSocketChannel
 
+from cohortlens import InputError
 from cohortlens.errors import RunError
-from cohortlens.reports import run
+from cohortlens.reports import kernel, notebook_file
+from cohortlens.reports.execute import run_notebook
+from cohortlens.reports.run import run_study
 from cohortlens.studies.parameters import parameters_for
+
+SAVE = """
+import json, os, pathlib
+summary = dict(format=2, study="karyotype", versions={"cohortlens": "0"}, parameters={}, inputs={})
+path = pathlib.Path(os.environ["COHORTLENS_STAGING"], "summary.json")
+path.write_text(json.dumps(summary | {"files": {}}));
+"""
+OUTPUT_WIDGET = "import ipywidgets\nwith ipywidgets.Output():\n    print(1)"
+
+
+def notebook_of(*sources):
+    return nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(text) for text in sources])
 
 
 @pytest.fixture
 def run_cells(tmp_path, monkeypatch):
-    def run_them(*sources):
-        parameters = parameters_for("karyotype", {"output_dir": tmp_path / "out"})
-        cells = [nbformat.v4.new_code_cell(source) for source in ("", *sources)]
-        cells[0].metadata.tags = ["parameters"]
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    """Run the cells as a study, and return the text of report.ipynb."""
+
+    def run_them(*sources, **values):
+        parameters = parameters_for("karyotype", {"output_dir": tmp_path / "out", **values})
+        notebook = notebook_of("", *sources, SAVE)
+        notebook.cells[0].metadata.tags = ["parameters"]
         nbformat.write(notebook, tmp_path / parameters.notebook)
-        monkeypatch.setattr(run, "files", lambda package: tmp_path)
-        return run.run_study(parameters)
+        monkeypatch.setattr(notebook_file, "files", lambda package: tmp_path)
+        return run_study(parameters).with_suffix(".ipynb").read_text("utf-8")
 
     return run_them
 
 
-def test_another_python3_kernel_on_the_machine_is_not_used(run_cells, tmp_path, monkeypatch):
+@pytest.fixture
+def impatient(monkeypatch):
+    """Give up after two seconds, but not on a kernel that a busy machine is slow to start."""
+    greet = kernel.Connection.greet
+
+    async def greet_and_hurry(self):
+        told = await greet(self)
+        monkeypatch.setattr(kernel, "MOST_LOOKS_IDLE", 2)
+        monkeypatch.setattr(kernel, "MOST_LOOKS_BUSY", 2)
+        monkeypatch.setattr(kernel, "WORKING_CPU_SECONDS", 0.05)
+        return told
+
+    monkeypatch.setattr(kernel.Connection, "greet", greet_and_hurry)
+
+
+def test_another_python3_kernel_on_the_machine_is_not_used(tmp_path, monkeypatch):
     (folder := tmp_path / "kernels/python3").mkdir(parents=True)
     spec = {"argv": ["false"], "display_name": "Another Python", "language": "python"}
     (folder / "kernel.json").write_text(json.dumps(spec))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
-    assert sys.prefix in run_cells("import sys; print(sys.prefix)").read_text("utf-8")
+    notebook = run_notebook(notebook_of("import sys; print(sys.prefix, end='')"))
+    assert notebook.cells[0].outputs[0].text == sys.prefix
+
+
+def test_a_reply_that_comes_during_a_send_is_not_missed(monkeypatch):
+    """The pause is the one that a busy machine makes. Plain nbclient waits for ever here."""
+    send, paused = ZMQSocketChannel.send, []
+
+    def send_late(channel, message):
+        if message["msg_type"] == "comm_msg":
+            paused.append(time.sleep(0.3))
+        send(channel, message)
+
+    monkeypatch.setattr(ZMQSocketChannel, "send", send_late)
+    notebook = run_notebook(notebook_of(*[OUTPUT_WIDGET] * 3, "6 * 7"))
+    assert paused and notebook.cells[-1].outputs[0].data["text/plain"] == "42"
+
+
+def test_a_lost_request_ends_the_run(run_cells, impatient, monkeypatch):
+    monkeypatch.setattr(kernel.Connection, "execute", lambda *_, **__: "never sent")
+    with pytest.raises(RunError, match="idle and silent"):
+        run_cells()
+
+
+def test_a_cell_may_work_in_silence_but_not_wait_for_ever(impatient):
+    working = "import time\nend = time.time() + 4\nwhile time.time() < end: pass"
+    notebook = notebook_of(working, "print('on')", "time.sleep(1e6)")
+    with pytest.raises(RunError, match="idle and silent"):
+        run_notebook(notebook)
+    assert notebook.cells[1].outputs[0].text == "on\n"
+
+
+def test_a_hundred_runs_beside_a_busy_process_all_end(run_cells):
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            for seed in range(100):
+                assert f"run {seed}" in run_cells(OUTPUT_WIDGET, f"print('run', {seed})")
+        finally:
+            busy.kill()
 
 
 def test_a_dead_kernel_is_one_message(run_cells, tmp_path):
     with pytest.raises(RunError, match="lack of memory"):
         run_cells("import os; os._exit(9)")
-    assert not list((tmp_path / "out").iterdir())
+    assert not (tmp_path / "out").exists()
 
 
-def test_a_fault_keeps_the_notebook_that_shows_it(run_cells, tmp_path):
-    with pytest.raises(RunError, match="ZeroDivisionError"):
-        run_cells("1 / 0")
-    assert "ZeroDivisionError" in (tmp_path / "out/failed.ipynb").read_text("utf-8")
+def test_any_kind_of_input_error_is_one_message(run_cells, tmp_path):
+    with pytest.raises(InputError, match=r"^no genes$"):
+        run_cells("import cohortlens\nclass Odd(cohortlens.InputError): ...\nraise Odd('no genes')")
+    assert not (tmp_path / "out").exists()
+
+
+def test_notebooks_tell_no_path_and_a_fault_is_kept_until_a_run_succeeds(run_cells, tmp_path):
+    (cases := tmp_path / "Jane Doe/cases.tsv").parent.mkdir()
+    cases.touch()
+    shown = "import json, os; print(karyotypes, output_dir, os.getcwd(), os.path.expanduser('~'))"
+    with pytest.raises(RunError, match="JSONDecodeError"):
+        run_cells(shown, "json.loads(karyotypes)", karyotypes=cases)
+    failed = (tmp_path / "out/failed.ipynb").read_text("utf-8")
+    assert "JSONDecodeError" in failed
+    for text in (failed, run_cells(shown, karyotypes=cases)):
+        nbformat.validate(json.loads(text))
+        assert "cases.tsv out" in text
+        for private in ("Jane", tmp_path.parent, Path.cwd(), Path.home(), sys.base_prefix):
+            assert str(private) not in text
+    assert not (tmp_path / "out/failed.ipynb").exists()
 
 
 def test_hidden_and_closed_widgets_leave_no_state(run_cells):
-    report = run_cells(
+    saved = run_cells(
         "import ipywidgets as w\nhidden = w.Text('hidden' * 2)\nw.Text('closed' * 2).close()",
         "w.VBox([w.Text('shown' * 2)])",
     )
-    saved = report.with_suffix(".ipynb").read_text("utf-8")
     assert [word * 2 in saved for word in ("hidden", "closed", "shown")] == [False, False, True]
