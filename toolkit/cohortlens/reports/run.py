@@ -47,7 +47,9 @@ def _execute(
     try:
         execute(notebook, kernel, progress)
     except CellExecutionError as error:
-        if error.ename == InputError.__name__:
+        # An InputError, of whatever subclass, shows its message in place of a traceback.
+        outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+        if any(out.get("traceback") == [f"{error.ename}: {error.evalue}"] for out in outputs):
             raise InputError(error.evalue) from None
         notebook.metadata.cohortlens = BLANK_SEAL
         write_sealed(folder / FAILED_NOTEBOOK, mailable(notebook, parameters))
