@@ -1,16 +1,19 @@
 """Build what Binder would from binder/, without Docker, and run every notebook in it.
 
 It fails if repo2docker rejects the spec, a notebook breaks or needs over 2 GB, or a kernel was not
-compiled by postBuild. Times are printed and never judged.
+compiled by postBuild. Times are printed and never judged. With --renew-versions it only writes
+binder/requirements.txt anew.
 """
 
 import os
+import re
 import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from importlib.resources import files
 from pathlib import Path
 
 from footprint import footprint, to_one_core
@@ -18,10 +21,40 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 BINDER_MEGABYTES = 2000
+# What repo2docker's base image holds beside JupyterLab, by the names in its lock file and on PyPI.
+BASE_IMAGE = {
+    "notebook": "notebook",
+    "jupyterhub-base": "jupyterhub",
+    "jupyter-resource-usage": "jupyter-resource-usage",
+    "jupyter-offlinenotebook": "jupyter-offlinenotebook",
+}
+RUN_NOTEBOOK = """
+import sys, nbformat
+from cohortlens.reports.execute import run_notebook
+run_notebook(nbformat.read(sys.argv[1], 4))
+"""
+PYTHON = (ROOT / "binder/runtime.txt").read_text().strip().removeprefix("python-")
 
 
 def call(*command, **options):
     return subprocess.run(list(map(str, command)), check=True, text=True, **options)
+
+
+def base_image():
+    """The versions that are there before our requirements are installed, as pins by name."""
+    lock = files("repo2docker") / f"buildpacks/conda/environment.py-{PYTHON}-linux-64.lock"
+    versions = dict(re.findall(r"/([\w-]+?)-(\d[\d.]*)-[^/]+$", lock.read_text(), re.MULTILINE))
+    return {name: f"{name}=={versions[locked]}" for locked, name in BASE_IMAGE.items()}
+
+
+def renew_versions():
+    """The base image's `notebook` works with one series of JupyterLab, so it is resolved too."""
+    command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "pyproject.toml", "-"]
+    command += ["--no-header", "--no-annotate", f"--python-version={PYTHON}"]
+    command += ["--python-platform=x86_64-manylinux_2_35"]
+    pins = call(*command, cwd=ROOT, input=base_image()["notebook"], stdout=subprocess.PIPE).stdout
+    header = f"# What Binder installs, for Python {PYTHON} on Linux. Renew: make binder-versions\n"
+    (ROOT / "binder/requirements.txt").write_text(header + pins)
 
 
 def copy_checkout(home):
@@ -34,20 +67,20 @@ def check_spec(home):
     """repo2docker must choose our Python, and use each of our files."""
     command = [sys.executable, "-m", "repo2docker", "--no-build", "--user-id=1000"]
     recipe = call(*command, "--user-name=learner", home, capture_output=True).stdout
-    version = (home / "binder/runtime.txt").read_text().strip().removeprefix("python-")
-    escaped = version.replace(".", "-2e")  # as in the name of its lock file for that Python
+    escaped = PYTHON.replace(".", "-2e")  # as in the name of its lock file for that Python
     for needed in (escaped, "binder/requirements.txt", "binder/postBuild", "binder/start"):
         assert needed in recipe, f"repo2docker's Dockerfile lacks {needed}"
-    return version
 
 
-def build(home, prefix, version):
+def build(home, prefix):
     """Return the environment variables of the image."""
     running = ".".join(map(str, sys.version_info[:2]))
-    call(sys.executable if running == version else f"python{version}", "-m", "venv", prefix)
+    call(sys.executable if running == PYTHON else f"python{PYTHON}", "-m", "venv", prefix)
     python = prefix / "bin/python"
+    call(python, "-m", "pip", "install", "--quiet", *base_image().values())
     call(python, "-m", "pip", "install", "--quiet", "-r", home / "binder/requirements.txt")
     variables = os.environ | {"HOME": str(home), "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+    variables.pop("PYTHONPATH", None)
     call("binder/postBuild", cwd=home, env=variables, stdout=subprocess.DEVNULL)
     call(python, "-m", "pip", "check")
     return variables
@@ -60,10 +93,8 @@ def compiled_kernels(prefix):
 def run_notebooks(home, variables):
     handed_out = home / "cohortlens-notebooks"
     for notebook in sorted(handed_out.rglob("*.ipynb")):
-        command = [home / "binder/start", "papermill", "--no-progress-bar", "--log-level=ERROR"]
-        used = footprint(
-            [*command, notebook, home / "executed.ipynb"], cwd=notebook.parent, env=variables
-        )
+        command = [home / "binder/start", "python", "-c", RUN_NOTEBOOK, notebook]
+        used = footprint(command, cwd=notebook.parent, env=variables)
         name = notebook.relative_to(handed_out)
         print(f"| `{name}` | {used.seconds:.0f} | {used.megabytes:,.0f} |", flush=True)
         assert used.megabytes < BINDER_MEGABYTES
@@ -105,7 +136,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         home, prefix = Path(scratch, "home"), Path(scratch, "environment")
         copy_checkout(home)
-        variables = build(home, prefix, check_spec(home))
+        check_spec(home)
+        variables = build(home, prefix)
         built = compiled_kernels(prefix)
         print("| Notebook | Seconds | Peak MB |\n|---|---|---|")
         run_notebooks(home, variables)
@@ -116,4 +148,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    renew_versions() if "--renew-versions" in sys.argv else main()

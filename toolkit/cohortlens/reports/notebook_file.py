@@ -40,6 +40,8 @@ def _with_parameters(
     notebook: nbformat.NotebookNode, values: dict[str, Any]
 ) -> nbformat.NotebookNode:
     notebook.metadata.papermill = {}
+    for cell in notebook.cells:
+        cell.metadata.setdefault("tags", [])
     return parameterize_notebook(notebook, values, kernel_name="python3", language="python")
 
 
