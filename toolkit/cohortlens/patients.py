@@ -101,7 +101,7 @@ def one_per_patient(cohort: Cohort) -> pd.Index:
         "normal tissue": tissue.between(10, 19),
         "called normal": mentions(_NORMAL),
         "later": tissue.isin(_LATER_TISSUES) + mentions(_LATER),
-        "no lesion": ~getattr(cohort, "abnormal", shared)[table.index],
+        "normal karyotype": getattr(cohort, "normal", shared)[table.index],
     }
     ranked = pd.DataFrame(drawbacks).sort_values(list(drawbacks), kind="stable").index
     return cohort.samples.drop(ranked[patients[ranked].duplicated()])

@@ -35,9 +35,9 @@ def tightness(grouping: Grouping) -> float:
 
     A case in no cluster is like none. So a few large, pure clusters score best.
     """
-    likeness = 0.0
-    for cluster in grouping.clusters:
-        members = grouping.labels.index[grouping.labels == cluster]
-        alike = 1 - grouping.points.between(members, members)
-        likeness += (alike.sum() - len(members)) / (len(members) + 1)
-    return float(likeness / len(grouping.labels))
+    labels = grouping.labels[grouping.labels.isin(grouping.clusters)]
+    codes = pd.factorize(labels)[0]
+    alike = (1 - grouping.points.between(labels.index, labels.index)) * (codes[:, None] == codes)
+    return float(((alike.sum(axis=1) - 1) / (np.bincount(codes)[codes] + 1)).sum()) / len(
+        grouping.labels
+    )

@@ -10,15 +10,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cohortlens.cluster import Points
+from cohortlens.finding import Finding
 from cohortlens.interpret.cells import filled
-from cohortlens.wording import SIGNIFICANCE, counted, paragraph, probability
+from cohortlens.wording import SIGNIFICANCE, counted, probability
 
 PERMUTATIONS = 999
 MOST_SAMPLES = 400
 
 
-@dataclass(frozen=True, eq=False)
-class LabelTest:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LabelTest(Finding):
     """`effect_size` is R²: the share of the squared distances that lies between the labels.
 
     `chance` is the share that shuffled labels explain on average.
@@ -27,46 +28,54 @@ class LabelTest:
     p_value: float = np.nan
     effect_size: float = np.nan
     chance: float = np.nan
-    notes: tuple[str, ...] = ()
-    untested: str = ""
-
-    def describe(self) -> str:
-        if self.untested:
-            return f"The given labels could not be tested: {self.untested}."
-        verdict = "do not differ more than chance allows"
-        if self.p_value <= SIGNIFICANCE:
-            verdict = "differ more than chance allows"
-        return paragraph(
-            f"The given groups {verdict}: they explain {self.effect_size:.1%} of the variation "
-            f"between samples, where shuffled labels explain {self.chance:.1%} "
-            f"({probability(self.p_value)}, {PERMUTATIONS} shuffles).",
-            *self.notes,
-        )
 
 
-def label_test(points: Points, labels: pd.Series, seed: int = 0) -> LabelTest:
-    """Permutation test of given labels. Never give it clusters found from the same distances."""
+def label_test(
+    points: Points, labels: pd.Series, seed: int = 0, patients: pd.Series | None = None
+) -> LabelTest:
+    """Permutation test of given labels. Never give it clusters found from the same distances.
+
+    patients: each sample's patient, who then counts once under each label.
+    """
     rng = np.random.default_rng(seed)
     known = filled(labels)
     known = known[known.index.isin(points.samples)].sort_index()
     unlabelled = len(points.samples) - len(known)
     notes = [f"Left out: {counted(unlabelled, 'sample')} without a label."] if unlabelled else []
+    if patients is not None:
+        known = known[~pd.concat([known, patients[known.index]], axis=1).duplicated()]
     if len(known) > MOST_SAMPLES:
         notes.append(f"This used {MOST_SAMPLES} of the {len(known):,} samples, drawn at random.")
         known = known.sample(MOST_SAMPLES, random_state=rng)
     codes, names = pd.factorize(known)
     if len(names) < 2:
-        return LabelTest(untested="it takes at least two different labels")
+        return _untested("it takes at least two different labels")
     if len(names) == len(known):
-        return LabelTest(untested="no two samples share a label")
+        return _untested("no two samples share a label")
     squared = np.square(points.between(known.index, known.index), dtype=float)
     if not squared.any():
-        return LabelTest(untested="all samples are identical")
+        return _untested("all samples are identical")
 
     observed = _explained_share(squared, codes)
     null = [_explained_share(squared, rng.permutation(codes)) for _ in range(PERMUTATIONS)]
     p_value = monte_carlo_p(observed, np.array(null))
-    return LabelTest(p_value, observed, (len(names) - 1) / (len(known) - 1), tuple(notes))
+    chance = (len(names) - 1) / (len(known) - 1)
+    headline = (
+        f"The given groups {'differ' if p_value <= SIGNIFICANCE else 'do not differ'} more than "
+        f"chance allows: they explain {observed:.1%} of the variation between samples, where "
+        f"shuffled labels explain {chance:.1%} ({probability(p_value)}, {PERMUTATIONS} shuffles)."
+    )
+    return LabelTest(
+        headline=headline,
+        details=tuple(notes),
+        p_value=p_value,
+        effect_size=observed,
+        chance=chance,
+    )
+
+
+def _untested(reason: str) -> LabelTest:
+    return LabelTest(headline=f"The given labels could not be tested: {reason}.", untested=reason)
 
 
 def _explained_share(squared: NDArray[np.float64], codes: NDArray[np.intp]) -> float:
@@ -76,7 +85,11 @@ def _explained_share(squared: NDArray[np.float64], codes: NDArray[np.intp]) -> f
     return float(1 - within / (squared.sum() / len(codes)))
 
 
+def as_high(observed: float, null: NDArray[np.float64]) -> int:
+    """How many draws reach the observed value. A tie up to rounding does."""
+    return int(((null >= observed) | np.isclose(null, observed, rtol=1e-6, atol=1e-9)).sum())
+
+
 def monte_carlo_p(observed: float, null: NDArray[np.float64]) -> float:
-    """The data count as one more draw, and a tie up to rounding counts against them."""
-    as_high = (null >= observed) | np.isclose(null, observed, rtol=1e-6, atol=1e-9)
-    return float((1 + as_high.sum()) / (1 + len(null)))
+    """The data count as one more draw."""
+    return (1 + as_high(observed, null)) / (1 + len(null))

@@ -1,131 +1,132 @@
 """Does each cluster come back when a part of the cohort is clustered afresh?
 
-This is the cluster-wise Jaccard stability of Hennig (2007), by subsampling.
+This is the cluster-wise Jaccard stability of Hennig (2007), by subsampling patients.
 """
 
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
-from cohortlens.cluster import DiscoveredGroups, Grouping, Points, discover_groups
-from cohortlens.cluster.medoids.build import greedy_medoids
-from cohortlens.cluster.medoids.search import nearest_medoids
-from cohortlens.cluster.medoids.swap import swap_medoids
-from cohortlens.wording import counted, in_words, paragraph
+from cohortlens.cluster import Grouping, Method
+from cohortlens.cluster.method import AnyCohort
+from cohortlens.errors import InputError
+from cohortlens.finding import Chart, Finding
+from cohortlens.interpret import papers
+from cohortlens.interpret.nulls import Null, null_for
+from cohortlens.label_order import in_natural_order
+from cohortlens.wording import counted, in_words, percent
 
 # Mean overlaps from which a cluster counts as stable, and up to which as dissolved.
 STABLE, DISSOLVED = 0.75, 0.5
 DRAWN_SHARE = 0.8
-FEWEST_SAMPLES = 6
-MOST_SAMPLES = 3000
-MOST_SAMPLES_FOR_DISCOVERY = 500
-ROUNDS = 20
-# Large cohorts get fewer rounds, since a round's cost grows with the square of its size.
-ROUNDS_IF_LARGE = 10
+FEWEST_PATIENTS = 6
+# More patients than `LARGE` give steadier overlaps, and cost more.
+ROUNDS, ROUNDS_IF_LARGE, LARGE = 20, 10, 100
+COLUMNS = ["cluster", "name", "size", "stability", "verdict"]
 
 
-@dataclass(frozen=True, eq=False)
-class Stability:
-    """`table` has each cluster's `size`, `stability` and `verdict`.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Stability(Finding):
+    """`table` has each `cluster`'s `name`, `size`, `stability` and `verdict`.
 
     `stability` is the mean Jaccard overlap with the most similar cluster of each resample, and
-    NaN for a cluster that never had two members drawn.
+    NaN for a cluster that never had two patients drawn.
     """
 
-    table: pd.DataFrame
-    notes: tuple[str, ...] = ()
-    untested: str = ""
+    table: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=COLUMNS))
 
-    def describe(self) -> str:
-        if self.untested:
-            return f"The stability of the clusters could not be tested: {self.untested}."
-        stable = self.table[self.table["verdict"] == "stable"]
-        others = self.table[self.table["verdict"] != "stable"]
-        share = stable["size"].sum() / self.table["size"].sum()
-        headline = (
-            f"Stable under resampling: {len(stable)} of {len(self.table)} clusters, which hold "
-            f"{share:.0%} of the clustered samples."
-        )
-        if stable.empty or others.empty:
-            headline = f"{'No' if stable.empty else 'Every'} cluster is stable under resampling."
-        return paragraph(
-            headline,
-            *(
-                f"{str(verdict).capitalize()}: cluster{'s' * (len(rows) > 1)} "
-                f"{in_words(list(rows['cluster']), 8)}."
-                for verdict, rows in others.groupby("verdict")
-            ),
-            *self.notes,
-        )
+
+def stability_of(method: Method[AnyCohort], cohort: AnyCohort, grouping: Grouping) -> Stability:
+    """Give `method` one sample each of 80% of the patients, and see which clusters return."""
+    labels = grouping.labels[in_natural_order(cohort.samples)]
+    patients = cohort.patients[labels.index].nunique()
+    if not grouping.k or labels[labels != "outlier"].nunique() < 2 or patients < FEWEST_PATIENTS:
+        return _untested(f"it takes at least two clusters and {FEWEST_PATIENTS} patients")
+    clusters, overlaps = pd.Index(grouping.clusters), []
+    most = (null_for(cohort) or Null).most_refitted
+    draws = _draws(labels, cohort.patients, most, np.random.default_rng(method.seed))
+    with threadpool_limits(1, user_api="blas"):
+        for _ in range(ROUNDS if patients <= LARGE else ROUNDS_IF_LARGE):
+            drawn = next(draws)
+            before = clusters.get_indexer(labels[drawn])
+            k = method.k and min(method.k, len(set(before) - {-1}))
+            # A draw may hold too few distinct samples for k clusters.
+            with suppress(InputError):
+                again = replace(method, k=k).fit(cohort.subset(drawn))
+                after = pd.Index(again.clusters, dtype=object).get_indexer(again.labels[drawn])
+                overlaps.append(_best_overlaps(before, after, len(clusters)))
+
+    stability = pd.DataFrame(overlaps, columns=range(len(clusters)), dtype=float).mean()
+    if stability.isna().all():
+        return _untested("the clusters are too small to draw from")
+    levels = [stability >= STABLE, stability > DISSOLVED, stability.notna()]
+    verdicts = np.select(levels, ["stable", "doubtful", "unstable"], "too small to tell")
+    sizes = labels.value_counts()[clusters].to_numpy()
+    columns = clusters, clusters.map(grouping.name_of), sizes, stability, verdicts
+    how = (
+        f"One sample each of {len(drawn):,} of the {counted(patients, 'patient')} was drawn "
+        f"{len(overlaps)} times, and clustered afresh by the same method. A stable cluster "
+        f"overlaps its best match by {STABLE:.0%} or more on average."
+    )
+    return _in_words(pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))), how)
 
 
 def cluster_stability(grouping: Grouping, seed: int = 0) -> Stability:
-    """Cluster 80% of the samples again, into as many clusters, and see which clusters return."""
-    clusters = pd.Index(list(grouping.medoids))
-    cluster = clusters.get_indexer(grouping.labels)
-    members = np.flatnonzero(cluster >= 0)
-    if not 2 <= grouping.k < len(members) or len(members) < FEWEST_SAMPLES:
-        reason = f"it takes at least two clusters and {FEWEST_SAMPLES} samples"
-        return Stability(
-            pd.DataFrame(columns=["cluster", "size", "stability", "verdict"]), (), reason
-        )
-
-    rng = np.random.default_rng(seed)
-    discovered = isinstance(grouping, DiscoveredGroups)
-    most = MOST_SAMPLES_FOR_DISCOVERY if discovered else MOST_SAMPLES
-    size = min(int(DRAWN_SHARE * len(members)), most)
-    rounds = ROUNDS if size <= most / 2 else ROUNDS_IF_LARGE
-    members = members[np.argsort(grouping.points.point_of[members], kind="stable")]
-    overlaps = []
-    for _ in range(rounds):
-        drawn = rng.choice(members, size, replace=False)
-        k = len(np.unique(cluster[drawn]))
-        again = _cluster_again(grouping.points.take(drawn), k, discovered, seed)
-        overlaps.append(_best_overlaps(cluster[drawn], again, len(clusters)))
-
-    stability = pd.DataFrame(overlaps).mean()
-    levels = [stability >= STABLE, stability > DISSOLVED, stability.notna()]
-    columns = {
-        "cluster": clusters,
-        "size": np.bincount(cluster[members]),
-        "stability": stability,
-        "verdict": np.select(levels, ["stable", "doubtful", "unstable"], "too small to tell"),
-    }
-    note = (
-        f"We drew {size:,} of the {counted(len(members), 'clustered sample')} {rounds} times and "
-        f"clustered them afresh; a stable cluster overlaps its best match by {STABLE:.0%} or more "
-        "on average. Stable does not mean real: a cohort with no groups can be cut the same way "
-        "each time."
-    )
-    return Stability(pd.DataFrame(columns), (note,))
+    """`stability_of` a grouping from `discover_groups` or `cluster_profiles`, at the same k."""
+    method, cohort = papers.on_points(grouping)
+    return stability_of(replace(method, seed=seed), cohort, grouping)
 
 
-def _cluster_again(points: Points, k: int, discovered: bool, seed: int) -> NDArray[np.intp]:
-    """Clusters numbered from 0, and −1 for a sample in none."""
-    k = min(k, len(points))
-    if discovered:
-        return pd.factorize(
-            discover_groups(points, min(k, (len(points) + 1) // 2), seed, 1).nearest
-        )[0]
-    # PAM without its restarts, which would cost ten times as much in every round.
-    everyone = np.arange(len(points))
-    built = islice(greedy_medoids(points.space, points.weights, everyone, n_jobs=1), k)
-    start = np.array([medoid for medoid, _ in built])
-    medoids, _ = swap_medoids(points.space, points.weights, start, everyone)
-    cluster, distance = nearest_medoids(points, medoids)
-    unrelated = (distance >= 1) & (points.metric in ("jaccard", "binary"))
-    return np.where(unrelated, -1, cluster)[points.point_of]
+def _draws(
+    labels: pd.Series, patients: pd.Series, most: int, rng: np.random.Generator
+) -> Iterator[pd.Index]:
+    """A share of each label's patients. Past `most`, the largest give way, so that none vanishes."""
+    label, patient = pd.factorize(labels)[0], pd.factorize(patients[labels.index])[0]
+    while True:
+        order = rng.permutation(len(label))
+        order = order[~pd.Index(patient[order]).duplicated()]
+        own = label[order]
+        rank = pd.Series(own).groupby(own).cumcount().to_numpy()
+        wanted = np.flatnonzero(rank < np.round(DRAWN_SHARE * np.bincount(own))[own])
+        kept = wanted[np.argsort(rank[wanted], kind="stable")[:most]]
+        yield labels.index[np.sort(order[kept])]
 
 
 def _best_overlaps(
-    original: NDArray[np.intp], again: NDArray[np.intp], k: int
+    before: NDArray[np.intp], after: NDArray[np.intp], k: int
 ) -> NDArray[np.float64]:
-    shared = np.zeros((k, again.max() + 2))
-    np.add.at(shared, (original, again + 1), 1)
+    """For each cluster of `before`, its best Jaccard index in `after`. −1 is in no cluster."""
+    shared = np.zeros((k + 1, after.max() + 2))
+    np.add.at(shared, (before + 1, after + 1), 1)
     sizes = shared.sum(axis=1)
-    either = sizes[:, None] + shared.sum(axis=0) - shared
-    jaccard = shared[:, 1:] / np.maximum(either[:, 1:], 1)
-    return np.where(sizes >= 2, jaccard.max(axis=1), np.nan)
+    jaccard = shared / np.maximum(sizes[:, None] + shared.sum(axis=0) - shared, 1)
+    return np.where(sizes >= 2, jaccard[:, 1:].max(axis=1, initial=0), np.nan)[1:]
+
+
+def _untested(reason: str) -> Stability:
+    headline = f"The stability of the clusters could not be tested: {reason}."
+    return Stability(headline=headline, untested=reason)
+
+
+def _in_words(table: pd.DataFrame, how: str) -> Stability:
+    stable = table["verdict"] == "stable"
+    headline = f"{'Every' if stable.all() else 'No'} cluster is stable under resampling."
+    if 0 < stable.sum() < len(table):
+        headline = (
+            f"Stable under resampling: {stable.sum()} of {len(table)} clusters, which hold "
+            f"{percent(table['size'][stable].sum() / table['size'].sum())} of the clustered "
+            "samples."
+        )
+    others = (
+        f"{str(verdict).capitalize()}: {in_words(list(rows['name']), 8)}."
+        for verdict, rows in table[~stable].groupby("verdict")
+    )
+    warning = "Stable does not mean real: a cohort with no groups can be cut alike each time."
+    found = Stability(headline=headline, details=(*others, how, warning), table=table)
+    caption = "How much of each cluster comes back when part of the cohort is clustered afresh."
+    return replace(found, figure=Chart("evidence:stability_plot", caption, table, (found,)))

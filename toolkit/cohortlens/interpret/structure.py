@@ -1,192 +1,166 @@
 """Is there more grouping in the cohort than in one that has no groups?
 
 Any cohort can be cut into clusters. So we make cohorts that have no groups, but keep what makes
-false ones, cluster each in the same way, and see whether the real cohort does better.
+false ones, give each to the study's own method, and see whether the real cohort does better.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.stats import entropy
 from threadpoolctl import threadpool_limits
 
-from cohortlens.cluster import Grouping, cluster_profiles, discover_groups
-from cohortlens.cluster.discover import smallest_group
-from cohortlens.interpret.labels import monte_carlo_p
-from cohortlens.interpret.nulls.clouds import null_clouds
-from cohortlens.interpret.nulls.karyotypes import CarriedLesions
-from cohortlens.karyotype import Scored
-from cohortlens.wording import paragraph, probability
+from cohortlens.cluster import Grouping, Method
+from cohortlens.cluster.method import AnyCohort
+from cohortlens.finding import Chart, Finding
+from cohortlens.interpret import papers
+from cohortlens.interpret.labels import as_high, monte_carlo_p
+from cohortlens.interpret.nulls import null_for
+from cohortlens.wording import probability
 
-# The cohort must beat every null cohort, which one without groups does once in 40, or in 30, times.
-NULL_CLOUDS = 39
-NULL_KARYOTYPE_COHORTS = 29
-FEWEST_SAMPLES = 6
-MOST_SAMPLES = 300
-MOST_KARYOTYPES = 300
-# Above this share of cases with a single lesion, swapping lesions changes next to nothing.
-SOLE_SHARE = 0.9
+if TYPE_CHECKING:
+    from cohortlens.karyotype import Scored
+
+Verdict = Literal["supported", "unclear", "none found"]
+
+FEWEST_PATIENTS, MOST_TESTED = 6, 300
+# The p-values up to which groups are supported, and unclear; and those too near the first to trust.
+SUPPORTED, UNCLEAR = 0.025, 0.2
+BORDERLINE = (0.01, 0.06)
+# Drawing stops once this many null cohorts have done as well (Besag and Clifford 1991), or once
+# the cohort lies far above the usual number. Only near the line does it go on to the most.
+AS_GOOD = 10
+FEWEST_DRAWS, USUAL_DRAWS, MOST_DRAWS = 19, 39, 199
+FAR = 4.0
 
 
-@dataclass(frozen=True, eq=False)
-class Structure:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Structure(Finding):
     """A `statistic` of clustering, `observed` in the cohort and in each `null` cohort.
 
-    Where there was nothing to test, `untested` says why, and the numbers are NaN.
+    borderline: whether a few samples more or fewer could move the verdict across "supported".
+
+    What could not be tested is "unclear", and its numbers are NaN.
     """
 
+    verdict: Verdict = "unclear"
+    borderline: bool = False
     statistic: str = ""
     observed: float = np.nan
     null: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
-    notes: tuple[str, ...] = ()
-    untested: str = ""
-
-    @property
-    def p_value(self) -> float:
-        return np.nan if self.untested else monte_carlo_p(self.observed, self.null)
+    p_value: float = np.nan
 
     @property
     def supported(self) -> bool:
-        """Whether the cohort is more clustered than every null cohort."""
-        return self.p_value <= 1 / (len(self.null) + 1)
+        return self.verdict == "supported"
 
-    def describe(self) -> str:
-        if self.untested:
-            return f"Whether the clusters are real could not be tested: {self.untested}."
-        score = (
-            f"{self.statistic[0].lower()}{self.statistic[1:]} {self.observed:.3g}, against "
-            f"{self.null.min():.3g} to {self.null.max():.3g}; {probability(self.p_value)}"
-        )
-        if self.supported:
-            verdict = (
-                "Yes, the grouping is more than chance: this cohort clusters better than all "
-                f"{len(self.null)} simulated cohorts with no groups ({score}, the least that "
-                "this test can give). That does not make every single cluster real."
+
+def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
+    """Whether the cohort has groups: "supported", "unclear" or "none found".
+
+    The verdict is on the cohort, so neither the method's `k` nor its `seed` plays a part, nor the
+    order of the samples. A patient counts once.
+    """
+    chance = null_for(cohort)
+    if chance is None:
+        return _untested(f"there is no way to simulate a {type(cohort).__name__} without groups")
+    method, rng = replace(method, k=None, seed=0, n_jobs=1), np.random.default_rng(0)
+    # On matrices this small, BLAS's threads lose far more by waiting than they gain.
+    with threadpool_limits(1, user_api="blas"):
+        everyone = samples = chance.witnesses()
+        if len(samples) < FEWEST_PATIENTS:
+            return _untested(
+                f"it takes {FEWEST_PATIENTS} {chance.counted}, and there are {len(samples)}"
             )
-        else:
-            as_good = round(self.p_value * (len(self.null) + 1)) - 1
-            verdict = (
-                f"No, the clusters are not supported: {as_good} of {len(self.null)} simulated "
-                f"cohorts with no groups clustered at least as well ({score}). Read the clusters "
-                "as a convenient division, not as distinct kinds of disease."
-            )
-        return paragraph(verdict, *self.notes)
+        if len(samples) > MOST_TESTED:
+            samples = samples[np.sort(rng.choice(len(samples), MOST_TESTED, replace=False))]
+        simulation = chance.simulate(method, samples, rng)
+        observed = method.strength(simulation.real)
+        null = _draw_until_clear(observed, map(method.strength, simulation.nulls))
+
+    p_value = monte_carlo_p(observed, null)
+    verdict: Verdict = "none found" if p_value > UNCLEAR and not simulation.lead else "unclear"
+    if p_value <= SUPPORTED and observed > 0:
+        verdict = "supported"
+    borderline = len(null) > USUAL_DRAWS and BORDERLINE[0] <= p_value <= BORDERLINE[1]
+    drawn = f", drawn at random from {len(everyone):,}" * (len(samples) < len(everyone))
+    found = Structure(
+        headline="",
+        caveats=(simulation.lead,) if simulation.lead and verdict != "supported" else (),
+        details=(simulation.how, f"The test counted {len(samples):,} {chance.counted}{drawn}."),
+        verdict=verdict,
+        borderline=borderline,
+        statistic=method.statistic,
+        observed=observed,
+        null=null,
+        p_value=p_value,
+    )
+    return _in_words(found)
 
 
 def expression_structure(grouping: Grouping, seed: int = 0) -> Structure:
-    """Test the clusters of `discover_groups` against single clouds of the same spread and skew."""
-    labels = grouping.labels[grouping.labels.isin(list(grouping.medoids))].sort_index()
-    if grouping.k < 2 or len(labels) < FEWEST_SAMPLES:
-        return Structure(untested=f"it takes at least two clusters and {FEWEST_SAMPLES} samples")
-    # One noisy sample is far from all others, which is no sign of groups.
-    smallest = smallest_group(len(labels))
-    labels = labels[labels.map(labels.value_counts()) >= smallest]
-    groups = labels.nunique()
-    if groups < 2:
-        return Structure(untested=f"there are no two clusters of {smallest} or more samples")
-    if 2 * groups > MOST_SAMPLES:
-        return Structure(untested=f"the test takes at most {MOST_SAMPLES // 2} clusters")
-    rng = np.random.default_rng(seed)
-    notes = [
-        "The simulated cohorts vary as much and as lopsidedly as this one, in one continuous "
-        "cloud, and were clustered in the same way."
-    ]
-    if len(labels) < len(grouping.labels):
-        notes.append(f"Outliers, and clusters of fewer than {smallest}, take no part in the test.")
-    if len(labels) > MOST_SAMPLES:
-        notes.append(f"It used {MOST_SAMPLES} of the {len(labels):,} samples, drawn at random.")
-        labels = labels.sample(MOST_SAMPLES, random_state=rng)
-    distances = grouping.points.between(labels.index, labels.index)
-
-    # Where the user overruled the choice of k, so must the null cohorts be.
-    k = None if discover_groups(distances, seed=seed, n_jobs=1).k == groups else groups
-    with _small_matrices():
-        null = [
-            _gap(cloud, discover_groups(cloud, k, seed, n_jobs=1).labels)
-            for cloud in null_clouds(distances, NULL_CLOUDS, rng)
-        ]
-    observed = _gap(distances, labels)
-    return Structure("Gap between clusters", observed, np.array(null), tuple(notes))
+    """`structure_of` the samples behind `discover_groups`. No `seed` changes the verdict."""
+    return structure_of(*papers.on_distances(grouping))
 
 
-def karyotype_structure(grouping: Grouping, scored: Scored, seed: int = 0) -> Structure:
-    """Test whether lesions make tighter clusters than the same lesions dealt out at random.
-
-    The real and the null cohorts all take the default path of `cluster_profiles`, so the verdict
-    is on the cohort and does not depend on a `k` or `metric` that the user chose.
-    """
-    # Clones of one patient resemble each other in any cohort, so they count as one case.
-    has_lesion = scored.units["lesions"].astype(bool)
-    abnormal = pd.Series(scored.units.loc[has_lesion, "case"].unique())
-    if grouping.k < 2 or len(abnormal) < FEWEST_SAMPLES:
-        reason = f"it takes at least two clusters and {FEWEST_SAMPLES} cases with a lesion"
-        return Structure(untested=reason)
-    rng = np.random.default_rng(seed)
-    drawn = abnormal.sort_values().sample(min(len(abnormal), MOST_KARYOTYPES), random_state=rng)
-    units = scored.units[scored.units["case"].isin(drawn)]
-    lesions = CarriedLesions.from_karyotypes(units.groupby("case")["karyotype"].agg("/".join))
-
-    if lesions.sole_share < SOLE_SHARE:
-        holders = lesions.swapped(NULL_KARYOTYPE_COHORTS, rng)
-        how = "dealt out at random, each case keeping its number of lesions"
-    else:
-        cases = round(len(drawn) * scored.units["case"].nunique() / len(abnormal))
-        holders = lesions.scattered(cases, NULL_KARYOTYPE_COHORTS, rng)
-        how = (
-            "falling on cases independently. As nearly every abnormal case here has a single "
-            "lesion, this asks whether the lesions exclude each other"
-        )
-    notes = [f"The simulated cohorts have the same lesions, {how}."]
-    if len(drawn) < len(abnormal):
-        notes.append(
-            f"The test used {len(drawn)} of the {len(abnormal):,} abnormal cases, drawn at random."
-        )
-    with _small_matrices():
-        observed = _tightness(lesions, lesions.case, seed)
-        null = [_tightness(lesions, holder, seed) for holder in holders]
-    return Structure("Tightness of the clusters", observed, np.array(null), tuple(notes))
+def karyotype_structure(grouping: Grouping, scored: "Scored", seed: int = 0) -> Structure:
+    """`structure_of` the `scored` cases under the paper's method, whatever `grouping` and `seed`."""
+    return structure_of(*papers.on_karyotypes(scored))
 
 
-def _small_matrices() -> threadpool_limits:
-    """On matrices this small, BLAS's threads lose far more by waiting than they gain."""
-    return threadpool_limits(1, user_api="blas")
+def _draw_until_clear(observed: float, strengths: Iterable[float]) -> NDArray[np.float64]:
+    null = np.empty(0)
+    for strength in strengths:
+        null = np.append(null, strength)
+        as_good = as_high(observed, null)
+        beaten = len(null) >= FEWEST_DRAWS and as_good >= AS_GOOD
+        far = len(null) == USUAL_DRAWS and not as_good and observed > null.mean() + FAR * null.std()
+        if beaten or far or len(null) == MOST_DRAWS:
+            break
+    return null
 
 
-def _tightness(lesions: CarriedLesions, holder: NDArray[np.intp], seed: int) -> float:
-    """The mean likeness of a case to its medoid, less the price that each cluster must earn.
-
-    A case weighs as the root of its number of lesions. Sole lesions match by chance so easily
-    that, at equal weights, they would hide even high hyperdiploidy.
-    """
-    clusters = cluster_profiles(lesions.profiles(holder), seed=seed, n_jobs=1)
-    if clusters.k == 0:
-        return 0.0
-    weights = np.sqrt(np.unique(holder, return_counts=True)[1])
-    likeness = np.average((1 - clusters.distance).fillna(0), weights=weights)
-    at_k = clusters.k_scores.loc[clusters.k]
-    return float(likeness - (at_k["score"] - at_k["cost"]) / len(weights))
+def _untested(reason: str) -> Structure:
+    headline = f"Whether the cohort has groups could not be tested: {reason}."
+    return Structure(headline=headline, untested=reason)
 
 
-def _gap(distances: NDArray[np.float64], labels: pd.Series) -> float:
-    """How much better separate clouds fit than one, along the axes that join the clusters.
-
-    It is the gain in Gaussian log-likelihood for each sample and each cluster after the first,
-    less the cost of saying which cluster a sample is in. A cut through a flat or lopsided cloud
-    gains about 0, whatever the clusters' sizes. A silhouette favours a small far tail, and a ratio
-    of variances misses a small group.
-    """
-    inside = (labels != "outlier").to_numpy()
-    codes, clusters = pd.factorize(labels[inside])
-    if len(clusters) < 2:
-        return 0.0
-    sizes = np.bincount(codes)
-    averaging = np.eye(len(clusters))[codes] / sizes
-    # The difference of mean squared distances to two clusters is a position on the line between.
-    to_clusters = distances[np.ix_(inside, inside)] ** 2 @ averaging
-    position = to_clusters[:, 1:] - to_clusters[:, :1]
-    total, within = position - position.mean(axis=0), position - (averaging.T @ position)[codes]
-    ridge = max(1e-9 * (total**2).sum(), 1e-300) * np.eye(len(clusters) - 1)
-    one, separate = (np.linalg.slogdet(rest.T @ rest + ridge)[1] for rest in (total, within))
-    return float(((one - separate) / 2 - entropy(sizes)) / (len(clusters) - 1))
+def _in_words(found: Structure) -> Structure:
+    as_good, draws = as_high(found.observed, found.null), len(found.null)
+    evidence = (
+        f"Of {draws} simulated cohorts without groups, {as_good or 'none'} clustered as clearly "
+        f"({probability(found.p_value)})."
+    )
+    answer, meaning = {
+        "supported": ("The cohort has real groups", "That does not make every cluster real."),
+        "unclear": (
+            "It is unclear whether the cohort has groups",
+            "Take the clusters as leads, which more samples could confirm.",
+        ),
+        "none found": (
+            "No groups were found beyond chance",
+            "Groups that are small, faint or unseen by this method may still exist.",
+        ),
+    }[found.verdict]
+    near = "A few samples more or fewer could change this verdict."
+    score = (
+        f"{found.statistic}: {found.observed:.3g} here, and {found.null.min():.3g} to "
+        f"{found.null.max():.3g} in the simulated cohorts, under the same method."
+    )
+    data = pd.DataFrame(
+        {"cohort": ["this", *["simulated"] * draws], "strength": [found.observed, *found.null]}
+    )
+    caption = (
+        "Each grey dot is a simulated cohort with no groups, analysed in the same way. The "
+        "further this cohort lies to their right, the surer its groups."
+    )
+    found = replace(
+        found,
+        headline=f"{answer}{' (borderline)' * found.borderline}. {evidence}",
+        caveats=(*found.caveats, *[near] * found.borderline),
+        details=(meaning, score, *found.details),
+    )
+    return replace(found, figure=Chart("evidence:null_plot", caption, data, (found,)))

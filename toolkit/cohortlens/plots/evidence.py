@@ -20,27 +20,28 @@ GREY = SET_ASIDE["normal"][0]
 BLUE, RED = COLORS[0], COLORS[5]
 MOST_CURVES = 8
 MOST_PAIRS = 10
-MOST_LABELLED_BARS = 40
+MOST_BARS = 40
 
 
 def null_plot(structure: Structure) -> Figure:
     """How well this cohort clusters, beside cohorts like it that have no groups."""
     if structure.untested:
         return _untested("The clusters", structure.untested)
-    figure, axes = new_figure(7, 3.2)
-    span = np.append(structure.null, structure.observed)
-    bins = np.histogram_bin_edges(span, 50)
-    label = f"{len(structure.null)} simulated cohorts with no groups"
-    axes.hist(structure.null, bins, color=GREY, label=label)
-    axes.axvline(structure.observed, color=RED, linewidth=2.5, label="this cohort")
-    verdict = "Supported" if structure.supported else "Not supported"
+    figure, axes = new_figure(7, 2.4)
+    null = structure.null
+    spread = np.random.default_rng(0).uniform(-0.28, 0.28, len(null))
+    axes.scatter(null, spread, 22, GREY, alpha=0.6, linewidths=0)
+    axes.scatter([structure.observed], [1], 130, RED, zorder=3)
+    axes.vlines(structure.observed, -0.5, 1, RED, linestyles=":", linewidth=1)
+    axes.set_yticks([0, 1], [f"{len(null)} simulated,\nwith no groups", "This cohort"])
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    notes = "borderline, " * structure.borderline + probability(structure.p_value)
     axes.set(
-        title=f"Are the clusters real? {verdict} ({probability(structure.p_value)})",
+        title=f"Does the cohort have groups? {structure.verdict.capitalize()} ({notes})",
         xlabel=f"{structure.statistic} (higher is more clustered)",
-        ylabel="Cohorts",
+        ylim=(-0.5, 1.4),
     )
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 
@@ -48,26 +49,21 @@ def stability_plot(stability: Stability) -> Figure:
     """How much of each cluster comes back when a part of the cohort is clustered afresh."""
     if stability.untested:
         return _untested("Stability", stability.untested)
-    table = stability.table
-    figure, axes = new_figure(float(np.clip(4 + 0.22 * len(table), 5.5, 10)), 3.4)
+    table = stability.table.head(MOST_BARS)
+    figure, axes = new_figure(7, 1.4 + 0.21 * max(len(table), 4))
     places = np.arange(len(table))
-    colors = label_styles(table["cluster"]).loc[table["cluster"], "color"]
-    axes.bar(places, table["stability"], color=list(colors))
+    colors = label_styles(stability.table["cluster"]).loc[table["cluster"], "color"]
+    axes.barh(places, table["stability"], color=list(colors))
     for place in places[table["stability"].isna()]:
-        axes.text(place, 0.02, "too small", rotation=90, ha="center", size=8, color=GREY)
-    for level, name in (STABLE, "stable\nabove"), (DISSOLVED, "unstable\nbelow"):
-        axes.axhline(level, color="0.25", linestyle="--", linewidth=0.8)
-        axes.text(1.01, level, name, transform=axes.get_yaxis_transform(), va="center", size=9)
-    every = -(-len(table) // MOST_LABELLED_BARS)
-    axes.set_xticks(places[::every], [literal(label, 12) for label in table["cluster"][::every]])
-    axes.tick_params(axis="x", labelsize=8 if len(table) > 20 else 10)
-    axes.set(
-        title="Does each cluster come back after resampling?",
-        xlabel="Cluster",
-        ylabel="Mean overlap (Jaccard)",
-        xlim=(-0.8, len(table) - 0.2),
-        ylim=(0, 1.02),
-    )
+        axes.text(0.01, place, "too small to tell", va="center", size=8, color=GREY)
+    axes.vlines([DISSOLVED, STABLE], -0.6, len(table), "0.25", linestyles="--", linewidth=0.8)
+    for middle, name in (0.25, "unstable"), (0.625, "doubtful"), (0.875, "stable"):
+        axes.text(middle, -0.6, name, ha="center", va="bottom", size=9, color="0.35")
+    axes.set_yticks(places, [literal(name, 32) for name in table["name"]], size=9)
+    first = f" (the first {MOST_BARS})" * (len(stability.table) > MOST_BARS)
+    axes.set_title(f"Does each cluster come back after resampling?{first}", pad=18)
+    axes.set(xlabel="Mean overlap with its best match", xlim=(0, 1), ylim=(len(table) - 0.4, -0.6))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 

@@ -1,17 +1,28 @@
 """Cohorts with the spread and skew of a real one, but in a single cloud.
 
-Classical scaling turns the distances into independent axes. A null cohort keeps the variance
+The samples are laid out along their principal axes. A null cohort keeps the variance
 along each axis exactly, so correlated genes stretch it as far as they stretch the data. Along an
 axis its samples follow whichever single-peaked law looks most like the real samples there. With
 normal laws alone this is a random rotation, which is an exact test for any one Gaussian cloud.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import linalg, stats
+
+from cohortlens.cluster.method import AnyCohort, Method
+from cohortlens.interpret.nulls import Null, Simulation
+from cohortlens.patients import in_turn
+
+if TYPE_CHECKING:
+    from cohortlens.expression.cohort import ExpressionCohort
+    from cohortlens.transport.method import MeasuredCohort
 
 # Beta laws with both parameters from 1 up have one peak, and run from flat through bell-shaped
 # to exponential.
@@ -19,30 +30,74 @@ BETA_PARAMETERS = (1, 1.5, 2, 3, 5, 10, 30, 200)
 # Longer tails, as a gradient of purity or degradation can have.
 LOGNORMAL_SIGMAS = (0.5, 0.75, 1)
 QUANTILES = 2000
+HOW = (
+    "The simulated cohorts vary as much and as lopsidedly as this one, but in one continuous cloud."
+)
 
 
-def null_clouds(
-    distances: NDArray[np.float64], count: int, rng: np.random.Generator
-) -> Iterator[NDArray[np.float64]]:
-    """Yield `count` distance matrices of the same size, of cohorts that have no groups."""
-    n = len(distances)
-    variances, axes = _principal_axes(distances)
+class _Clouds(Null[AnyCohort]):
+    def witnesses(self) -> pd.Index:
+        return in_turn(self.cohort.patients)
+
+    def _inliers(self, method: Method[AnyCohort], samples: pd.Index) -> AnyCohort:
+        """One noisy sample is far from all others, which is no sign of groups."""
+        part = self.cohort.subset(samples)
+        return part.subset(samples[method.fit(part).labels[samples] != "outlier"])
+
+
+class ValueClouds(_Clouds["ExpressionCohort"]):
+    """Every gene keeps its mean and variance, and every two genes their correlation."""
+
+    def simulate(self, method: Method, samples: pd.Index, rng: np.random.Generator) -> Simulation:
+        real = self._inliers(method, samples)
+        samples = real.samples
+        values = real.values.to_numpy(float)
+        means = values.mean(axis=1, keepdims=True)
+        centred = values - means
+        _, axes = _principal_axes(centred.T @ centred)
+        loadings = (centred @ axes).astype(np.float32)
+
+        def along(frame: NDArray[np.float64]) -> "ExpressionCohort":
+            drawn = loadings @ frame.T.astype(np.float32) + means
+            return replace(real, values=pd.DataFrame(drawn, real.values.index, samples, copy=False))
+
+        return Simulation(real, map(along, _frames(axes, rng)), HOW)
+
+
+class DistanceClouds(_Clouds["MeasuredCohort"]):
+    """Classical scaling gives the axes. EMD is not quite Euclidean: negative variances are kept."""
+
+    def simulate(self, method: Method, samples: pd.Index, rng: np.random.Generator) -> Simulation:
+        real = self._inliers(method, samples)
+        samples = real.samples
+        variances, axes = _principal_axes(-0.5 * real.distances.to_numpy(float) ** 2)
+
+        def along(frame: NDArray[np.float64]) -> "MeasuredCohort":
+            gram = (frame * variances) @ frame.T
+            squared = gram.diagonal()[:, None] + gram.diagonal() - (gram + gram.T)
+            distances = pd.DataFrame(np.sqrt(np.maximum(squared, 0)), samples, samples)
+            return replace(real, distances=distances, measures=None)
+
+        return Simulation(real, map(along, _frames(axes, rng)), HOW)
+
+
+def _frames(axes: NDArray[np.float64], rng: np.random.Generator) -> Iterator[NDArray[np.float64]]:
+    """Without end, new positions for the samples along the axes, each with one peak."""
     laws = _closest_laws(axes)
-    for _ in range(count):
+    while True:
         draws = _quantile_table()[laws, rng.integers(QUANTILES, size=axes.shape)]
         # Each axis gives up only what it shares with those before it, so the main ones keep
         # their shape. The leading constant centres them all.
-        frame = linalg.qr(np.column_stack([np.ones(n), draws]), mode="economic")[0][:, 1:]
-        gram = (frame * variances) @ frame.T
-        squared = gram.diagonal()[:, None] + gram.diagonal() - (gram + gram.T)
-        yield np.sqrt(np.maximum(squared, 0))
+        frame, triangle = linalg.qr(np.column_stack([np.ones(len(axes)), draws]), mode="economic")
+        yield (frame * np.copysign(1, triangle.diagonal()))[:, 1:]
 
 
-def _principal_axes(distances: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
-    """The n − 1 axes, longest first. EMD is not quite Euclidean: negative variances are kept."""
-    centring = linalg.helmert(len(distances))
-    variances, axes = linalg.eigh(-0.5 * centring @ distances**2 @ centring.T)
-    return variances[::-1], centring.T @ axes[:, ::-1]
+def _principal_axes(gram: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+    """The variances and the n − 1 axes, longest first, each with its long tail to the right."""
+    centring = linalg.helmert(len(gram))
+    variances, axes = linalg.eigh(centring @ gram @ centring.T)
+    axes = centring.T @ axes[:, ::-1]
+    return variances[::-1], axes * np.copysign(1, (axes**3).sum(axis=0))
 
 
 def _closest_laws(axes: NDArray[np.float64]) -> NDArray[np.intp]:

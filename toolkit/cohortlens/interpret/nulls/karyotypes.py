@@ -2,83 +2,117 @@
 
 A lesion moves whole, with all its bands. Shuffling bands one by one would tear chromosomes apart,
 and any real cohort would look clustered beside the result.
+
+Dealing changes nothing for a case with one lesion. So where a lesion stands alone far more often
+than chance explains, a random one of its kind takes its place in those cases.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 
+from cohortlens.cluster import Grouping, Method
+from cohortlens.interpret.nulls import Null, Simulation
+from cohortlens.interpret.nulls.recurrence import beyond_chance, redrawn
 from cohortlens.interpret.nulls.shuffle import shuffles
-from cohortlens.karyotype import FEATURES, parse_karyotype
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.label_order import in_natural_order
+from cohortlens.patients import one_per_patient
+from cohortlens.wording import in_words
 
-_COLUMN_OF = {feature: column for column, feature in enumerate(FEATURES)}
+# Fewer cases than this make no group by mere recurrence, and a verdict takes twice as many.
+FEWEST_CARRIERS = 5
+# A lesion that more than this share of the cohort has, sets no group apart.
+EVERYONE = 0.9
+# A lesion marks a group if this share of its cases have it.
+MARKING = 1 / 3
+# Carriers are simpler or more complex than chance from this many standard deviations on.
+UNUSUAL = 3.5
+SHUFFLES = 40
 
 
-@dataclass(frozen=True, eq=False)
-class CarriedLesions:
-    """Entry i says that `case[i]` has `lesion[i]`, which sets the features in row i of `bits`."""
+class DealtLesions(Null[KaryotypeCohort]):
+    """Every case keeps its number of lesions, so complex karyotypes alone make no group."""
 
-    case: NDArray[np.intp]
-    lesion: NDArray[np.intp]
-    bits: sparse.csr_array
+    counted = "patients with a lesion"
+    most_refitted = 2000
 
-    @classmethod
-    def from_karyotypes(cls, karyotypes: Iterable[str]) -> CarriedLesions:
-        entries = [
-            (case, name, columns)
-            for case, text in enumerate(karyotypes)
-            for name, columns in _lesion_columns(text).items()
-        ]
-        bits = np.zeros((len(entries), len(FEATURES)), bool)
-        for row, (_, _, columns) in enumerate(entries):
-            bits[row, list(columns)] = True
-        # Clustering merges the features that always come together, so once is enough for all.
-        distinct = ~pd.Series([column.tobytes() for column in np.packbits(bits, 0).T]).duplicated()
-        return cls(
-            np.array([case for case, _, _ in entries], np.intp),
-            pd.factorize(pd.Series([name for _, name, _ in entries]))[0],
-            sparse.csr_array(bits[:, distinct]),
+    def witnesses(self) -> pd.Index:
+        """An abnormal karyotype of each patient, less those that seem to be entered twice.
+
+        A few cases with the same several lesions, written the same to the letter, count once.
+        """
+        burden = self.cohort.lesions.loc[self.cohort.lesions["counted"], "id"].value_counts()
+        abnormal = self.cohort.subset(in_natural_order(burden.index))
+        text = abnormal.scored.as_read.loc[one_per_patient(abnormal), "karyotype"]
+        few = text.map(text.value_counts()) < FEWEST_CARRIERS
+        return text.index[~(text.duplicated() & few & (burden[text.index] > 1))]
+
+    def simulate(self, method: Method, samples: pd.Index, rng: np.random.Generator) -> Simulation:
+        real = self._counted(samples)
+        lesions = real.lesions
+        sole = ~lesions["id"].duplicated(keep=False)
+        recurrent = self._telling(beyond_chance(lesions[sole], lesions[~sole]))
+        often = recurrent[recurrent >= FEWEST_CARRIERS]
+        often = often if often.sum() >= 2 * FEWEST_CARRIERS else often.iloc[:0]
+        replaced = sole & lesions["lesion"].isin(often.index)
+
+        def nulls() -> Iterator[KaryotypeCohort]:
+            kept = lesions[~replaced]
+            for order in _dealt(kept, rng):
+                dealt = kept.take(order).assign(id=kept["id"].to_numpy())
+                if replaced.any():
+                    dealt = pd.concat([dealt, redrawn(lesions[replaced], rng)])
+                yield real.with_lesions(dealt)
+
+        how = (
+            "The simulated cohorts have the same lesions, dealt out at random, each case keeping "
+            "its number of lesions."
         )
+        lead = ""
+        if len(recurrent):
+            names = in_words(list((often if len(often) else recurrent).index))
+            lead = f"Found as the only lesion more often than chance explains: {names}."
+        if len(often):
+            how += f" {lead} There, a random lesion of a like kind stood in."
+        return Simulation(real, nulls(), how, "" if len(often) else lead)
 
-    @property
-    def sole_share(self) -> float:
-        """The share of cases that have just one lesion."""
-        return float(np.mean(np.bincount(self.case) == 1))
+    def stand_out(self, grouping: Grouping) -> pd.Series:
+        """Whether a lesion that marks the cluster does not fall on cases by chance.
 
-    def profiles(self, holder: NDArray[np.intp]) -> NDArray[np.bool_]:
-        """The features of each case that holds a lesion, when entry i goes to `holder[i]`."""
-        row = np.unique(holder, return_inverse=True)[1]
-        holdings = sparse.csr_array((np.ones(len(row), bool), (row, np.arange(len(row)))))
-        return (holdings @ self.bits).toarray()
+        It recurs beyond its kind, or its carriers have unusually few or many other lesions.
+        """
+        samples = self.witnesses()
+        lesions = self._counted(samples).lesions.drop_duplicates(["id", "lesion"])
+        telling = {*self._telling(beyond_chance(lesions)).index, *_in_unusual_company(lesions)}
+        carried = lesions[lesions["lesion"].isin(telling)]
+        carriers = carried.groupby([carried["id"].map(grouping.labels), "lesion"]).size()
+        most = carriers.groupby(level=0).max().reindex(grouping.clusters, fill_value=0)
+        sizes = grouping.labels[samples].value_counts().reindex(grouping.clusters, fill_value=0)
+        return (most >= MARKING * sizes) & (sizes >= FEWEST_CARRIERS)
 
-    def swapped(self, count: int, rng: np.random.Generator) -> Iterator[NDArray[np.intp]]:
-        """New holders for the entries, such that each case has as many lesions as before."""
-        for order in shuffles(self.case, self.lesion, count, rng):
-            yield self.case[np.argsort(order)]
+    def _counted(self, samples: pd.Index) -> KaryotypeCohort:
+        part = self.cohort.subset(samples)
+        return part.with_lesions(part.lesions[part.lesions["counted"]])
 
-    def scattered(
-        self, cases: int, count: int, rng: np.random.Generator
-    ) -> Iterator[NDArray[np.intp]]:
-        """New holders among `cases` cases, on which each lesion falls regardless of the others."""
-        place = np.argsort(np.argsort(self.lesion, kind="stable"))
-        for _ in range(count):
-            draws = [rng.choice(cases, size, replace=False) for size in np.bincount(self.lesion)]
-            yield np.concatenate(draws)[place]
+    def _telling(self, counts: pd.Series) -> pd.Series:
+        rows = self.cohort.lesions["lesion"].value_counts()[counts.index]
+        return counts[rows.to_numpy() <= EVERYONE * len(self.cohort.samples)]
 
 
-def _lesion_columns(text: str) -> dict[str, set[int]]:
-    """The features that each of a case's lesions sets, in any of the patient's clones."""
-    columns: dict[str, set[int]] = {}
-    clones = (clone for clone in parse_karyotype(text).clones if not clone.donor)
-    for event in (event for clone in clones for event in clone.events):
-        for kind, bands in ("Loss", event.loss), ("Gain", event.gain), ("Fusion", event.fusion):
-            if bands:
-                found = (_COLUMN_OF[f"{kind}_{band}"] for band in bands)
-                columns.setdefault(event.name, set()).update(found)
-    return columns
+def _dealt(lesions: pd.DataFrame, rng: np.random.Generator) -> Iterator[NDArray[np.intp]]:
+    case, lesion = (pd.factorize(lesions[column])[0] for column in ("id", "lesion"))
+    return shuffles(case, lesion, sys.maxsize, rng)
+
+
+def _in_unusual_company(lesions: pd.DataFrame) -> pd.Index:
+    """The lesions whose carriers are far simpler or more complex than in dealt-out cohorts."""
+    lesion, names = pd.factorize(lesions["lesion"])
+    burden = np.log(lesions.groupby("id")["id"].transform("size").to_numpy(float))
+    orders = _dealt(lesions, np.random.default_rng(0))
+    null = np.array([np.bincount(lesion[next(orders)], burden) for _ in range(SHUFFLES)])
+    excess = abs(np.bincount(lesion, burden) - null.mean(axis=0))
+    return names[(excess > UNUSUAL * null.std(axis=0) + 1e-9) & (np.bincount(lesion) > 2)]

@@ -1,0 +1,79 @@
+"""Which lesions recur far beyond what their kind gives by chance?
+
+Chance is not even: some chromosomes are gained more readily than others. So the rates of the
+possible lesions of a kind are unknown, with Jeffreys' prior, and a count is beta-binomial.
+"""
+
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.stats import betabinom
+
+from cohortlens.karyotype import BANDS, score_table
+
+# For each kind, how many lesions it can name, and the made-up kind that stands in for it. Markers,
+# rings and changes of ploidy have no place that could recur.
+KINDS = pd.DataFrame.from_dict(
+    {
+        "gain": (24, "gain"),
+        "loss": (24, "loss"),
+        "inversion": (24, "translocation"),
+        **dict.fromkeys(("deletion", "addition", "duplication", "isochromosome"), (48, "deletion")),
+        **dict.fromkeys(("translocation", "dicentric", "whole-arm"), (276, "translocation")),
+    },
+    orient="index",
+    columns=["places", "stand_in"],
+)
+JEFFREYS = 0.5
+# The chance that any lesion of a cohort is called by mistake.
+LEVEL = 0.005
+
+
+def beyond_chance(lesions: pd.DataFrame, background: pd.DataFrame | None = None) -> pd.Series:
+    """The number of rows of each lesion that has too many for its kind, commonest first.
+
+    background: other rows, which show how often each lesion comes about by chance.
+    """
+    lesions = lesions[lesions["kind"].isin(KINDS.index)]
+    seen = lesions.iloc[:0] if background is None else background
+    counts = lesions.groupby(["lesion", "kind"], observed=True).size()
+    names, kinds = (counts.index.get_level_values(level) for level in (0, 1))
+
+    def rows(table: pd.DataFrame, column: str, of: pd.Index) -> np.ndarray:
+        return table[column].value_counts().reindex(of, fill_value=0).to_numpy()
+
+    places = KINDS.loc[kinds, "places"].to_numpy()
+    own = JEFFREYS + rows(seen, "lesion", names)
+    others = JEFFREYS * places + rows(seen, "kind", kinds) - own
+    trials = rows(lesions, "kind", kinds)
+    # The lower tail of the other lesions' count, as the upper tail is lost to rounding.
+    chance = betabinom.cdf(trials - counts.to_numpy(), trials, others.clip(JEFFREYS), own)
+    called = counts[chance * places * kinds.nunique() <= LEVEL].droplevel("kind")
+    return called.sort_values(ascending=False, kind="stable")
+
+
+def redrawn(lesions: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """For each row, a lesion of a like kind at a random place, in the same case."""
+    pool = _made_up()
+    rows_of = pool.groupby("kind", observed=True).indices
+    drawn = [rng.choice(rows_of[kind]) for kind in KINDS.loc[lesions["kind"], "stand_in"]]
+    return pool.take(drawn).assign(id=lesions["id"].to_numpy())
+
+
+@cache
+def _made_up() -> pd.DataFrame:
+    """The rows of every trisomy and monosomy, and of deletions and translocations all over."""
+    rng = np.random.default_rng(0)
+    bands = BANDS.index[~BANDS.index.str.endswith("10")].str.extract(r"^(\d+)([pq]\d+)").dropna()
+    on = bands.groupby(0, sort=False)[1].unique().to_dict()
+    texts = [
+        *(f"{46 + int(sign + '1')},XX,{sign}{name}" for sign in "+-" for name in on),
+        *(f"46,XX,del({name})({band})" for name in on for band in rng.choice(on[name], 3)),
+        *(
+            f"46,XX,t({one};{other})({rng.choice(on[one])};{rng.choice(on[other])})"
+            for one, other in combinations(on, 2)
+        ),
+    ]
+    return score_table(pd.Series(texts)).lesions
