@@ -40,11 +40,13 @@ class DiscoveredGroups(Grouping):
 
     `k_scores` has, for each k tried, the best partition's `silhouette`, `method` and `smallest`
     group. `thresholds` are distances at which a thresholded map shows the groups.
+    `partitions` has each k's group numbers, for the samples that are no outliers.
     """
 
     nearest: pd.Series
     k_scores: pd.DataFrame
     thresholds: tuple[float, ...]
+    partitions: dict[int, Positions]
 
 
 def discover_groups(
@@ -77,6 +79,7 @@ def discover_groups(
         notes=_notes(scores, chosen, k is not None, int(outlier.sum())),
         nearest=pd.Series(names[nearest][points.point_of], points.samples, name="cluster"),
         k_scores=scores,
+        partitions={k: group[inliers.point_of] for k, group in partitions.items()},
         thresholds=_thresholds(square[np.ix_(~outlier, ~outlier)], partitions[chosen]),
     )
 

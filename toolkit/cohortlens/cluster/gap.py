@@ -1,10 +1,16 @@
 """How far apart a grouping's clusters lie, whatever made them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
 from cohortlens.cluster.grouping import Grouping
+from cohortlens.cluster.space.spaces import Distances, Positions
+
+# Cuts finer than this many samples a group fit noise, and would drown the others.
+USUAL_GROUP = 6
 
 
 def gap(grouping: Grouping) -> float:
@@ -15,19 +21,38 @@ def gap(grouping: Grouping) -> float:
     gains about 0, whatever the clusters' sizes. A silhouette favours a small far tail, and a ratio
     of variances misses a small group.
     """
+    return _gap(*_clustered(grouping))
+
+
+def gap_across(grouping: Grouping, partitions: Mapping[int, Positions]) -> float:
+    """Half the `gap`, and half its mean over the `partitions` of the same samples at other k.
+
+    The best silhouette stops at the coarsest cut, which says little where groups are many.
+    """
+    squared, codes = _clustered(grouping)
+    own = _gap(squared, codes)
+    others = [_gap(squared, cut) for k, cut in partitions.items() if k * USUAL_GROUP <= len(cut)]
+    return (own + float(np.mean(others or [own]))) / 2
+
+
+def _clustered(grouping: Grouping) -> tuple[Distances, Positions]:
+    """The squared distances and the cluster numbers of the samples in clusters."""
     labels = grouping.labels[grouping.labels.isin(grouping.clusters)]
-    codes, clusters = pd.factorize(labels)
-    if len(clusters) < 2:
+    return grouping.points.between(labels.index, labels.index) ** 2, pd.factorize(labels)[0]
+
+
+def _gap(squared: Distances, codes: Positions) -> float:
+    if not codes.any():
         return 0.0
     sizes = np.bincount(codes)
-    averaging = np.eye(len(clusters))[codes] / sizes
+    averaging = np.eye(len(sizes))[codes] / sizes
     # The difference of mean squared distances to two clusters is a position on the line between.
-    to_clusters = grouping.points.between(labels.index, labels.index) ** 2 @ averaging
+    to_clusters = squared @ averaging
     position = to_clusters[:, 1:] - to_clusters[:, :1]
     total, within = position - position.mean(axis=0), position - (averaging.T @ position)[codes]
-    ridge = max(1e-9 * (total**2).sum(), 1e-300) * np.eye(len(clusters) - 1)
+    ridge = max(1e-9 * (total**2).sum(), 1e-300) * np.eye(len(sizes) - 1)
     one, separate = (np.linalg.slogdet(rest.T @ rest + ridge)[1] for rest in (total, within))
-    return float(((one - separate) / 2 - entropy(sizes)) / (len(clusters) - 1))
+    return float(((one - separate) / 2 - entropy(sizes)) / (len(sizes) - 1))
 
 
 def tightness(grouping: Grouping) -> float:
@@ -35,9 +60,6 @@ def tightness(grouping: Grouping) -> float:
 
     A case in no cluster is like none. So a few large, pure clusters score best.
     """
-    labels = grouping.labels[grouping.labels.isin(grouping.clusters)]
-    codes = pd.factorize(labels)[0]
-    alike = (1 - grouping.points.between(labels.index, labels.index)) * (codes[:, None] == codes)
-    return float(((alike.sum(axis=1) - 1) / (np.bincount(codes)[codes] + 1)).sum()) / len(
-        grouping.labels
-    )
+    squared, codes = _clustered(grouping)
+    to_others = ((1 - np.sqrt(squared)) * (codes[:, None] == codes)).sum(axis=1) - 1
+    return float((to_others / (np.bincount(codes)[codes] + 1)).sum() / len(grouping.labels))

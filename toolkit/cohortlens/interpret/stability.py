@@ -85,7 +85,7 @@ def cluster_stability(grouping: Grouping, seed: int = 0) -> Stability:
 def _draws(
     labels: pd.Series, patients: pd.Series, most: int, rng: np.random.Generator
 ) -> Iterator[pd.Index]:
-    """A share of each label's patients. Past `most`, the largest give way, so that none vanishes."""
+    """A share of each label's patients. Past `most` the largest give way, so none vanishes."""
     label, patient = pd.factorize(labels)[0], pd.factorize(patients[labels.index])[0]
     while True:
         order = rng.permutation(len(label))

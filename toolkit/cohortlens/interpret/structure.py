@@ -81,11 +81,18 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
         observed = method.strength(simulation.real)
         null = _draw_until_clear(observed, map(method.strength, simulation.nulls))
 
-    p_value = monte_carlo_p(observed, null)
-    verdict: Verdict = "none found" if p_value > UNCLEAR and not simulation.lead else "unclear"
-    if p_value <= SUPPORTED and observed > 0:
-        verdict = "supported"
-    borderline = len(null) > USUAL_DRAWS and BORDERLINE[0] <= p_value <= BORDERLINE[1]
+        enough = own_threshold(method)
+        if enough and len(samples) < len(everyone) and monte_carlo_p(observed, null) > SUPPORTED:
+            # A small group may have missed the draw. A test's statistic holds at any size.
+            samples, observed = everyone, method.strength(cohort.subset(everyone))
+        p_value = monte_carlo_p(observed, null)
+        verdict: Verdict = "unclear"
+        if p_value <= SUPPORTED and observed > enough:
+            verdict = "supported"
+        elif p_value > UNCLEAR and not (simulation.lead or 0 < enough <= method.strength(cohort)):
+            verdict = "none found"
+
+    borderline = len(null) > USUAL_DRAWS and BORDERLINE[0] < p_value <= BORDERLINE[1]
     drawn = f", drawn at random from {len(everyone):,}" * (len(samples) < len(everyone))
     found = Structure(
         headline="",
@@ -101,13 +108,18 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
     return _in_words(found)
 
 
+def own_threshold(method: Method[AnyCohort]) -> float:
+    """The strength from which a method splits a cohort, if it tests that itself; otherwise 0."""
+    return getattr(method, "enough", 0.0)
+
+
 def expression_structure(grouping: Grouping, seed: int = 0) -> Structure:
     """`structure_of` the samples behind `discover_groups`. No `seed` changes the verdict."""
     return structure_of(*papers.on_distances(grouping))
 
 
 def karyotype_structure(grouping: Grouping, scored: "Scored", seed: int = 0) -> Structure:
-    """`structure_of` the `scored` cases under the paper's method, whatever `grouping` and `seed`."""
+    """`structure_of` the `scored` cases by the paper's method, whatever `grouping` or `seed`."""
     return structure_of(*papers.on_karyotypes(scored))
 
 
@@ -118,7 +130,8 @@ def _draw_until_clear(observed: float, strengths: Iterable[float]) -> NDArray[np
         as_good = as_high(observed, null)
         beaten = len(null) >= FEWEST_DRAWS and as_good >= AS_GOOD
         far = len(null) == USUAL_DRAWS and not as_good and observed > null.mean() + FAR * null.std()
-        if beaten or far or len(null) == MOST_DRAWS:
+        beyond_doubt = monte_carlo_p(observed, null) <= BORDERLINE[0]
+        if beaten or far or beyond_doubt or len(null) == MOST_DRAWS:
             break
     return null
 

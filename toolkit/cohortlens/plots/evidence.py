@@ -1,7 +1,5 @@
 """Figures for the evidence: the null, stability, survival and pairs of lesions."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -11,14 +9,13 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from cohortlens.interpret.cooccurrence import Cooccurrence, varied_pairs
 from cohortlens.interpret.stability import DISSOLVED, STABLE, Stability
 from cohortlens.interpret.structure import Structure
-from cohortlens.interpret.survival import Survival
 from cohortlens.plots.canvas import literal, new_figure
 from cohortlens.plots.palette import COLORS, SET_ASIDE, label_styles
+from cohortlens.plots.survival import survival_plot as survival_plot
 from cohortlens.wording import SIGNIFICANCE, probability
 
 GREY = SET_ASIDE["normal"][0]
 BLUE, RED = COLORS[0], COLORS[5]
-MOST_CURVES = 8
 MOST_PAIRS = 10
 MOST_BARS = 40
 
@@ -64,46 +61,6 @@ def stability_plot(stability: Stability) -> Figure:
     axes.set_title(f"Does each cluster come back after resampling?{first}", pad=18)
     axes.set(xlabel="Mean overlap with its best match", xlim=(0, 1), ylim=(len(table) - 0.4, -0.6))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return figure
-
-
-def survival_plot(survival: Survival, names: Mapping[str, str] | None = None) -> Figure:
-    """Kaplan–Meier curves. Of many groups, the largest and the most distinct get a colour."""
-    if survival.untested:
-        return _untested("Survival", survival.untested)
-    figure, axes = new_figure(8.5, 4.5)
-    table = survival.table.set_index("cluster")
-    styles = label_styles(table.index)
-    by_size = table.sort_values("cases", ascending=False, kind="stable").index
-    distinct = table[table["q"] <= SIGNIFICANCE].sort_values("p").index
-    shown = by_size[:2].append([distinct, by_size]).unique()[:MOST_CURVES]
-    colors_used: list[str] = []
-    legend = {}
-    for label, curve in survival.curves.groupby("cluster", sort=False):
-        steps = curve["time"], curve["survival"]
-        if label not in shown:
-            axes.step(*steps, where="post", color="0.85", linewidth=0.7, zorder=1)
-            continue
-        color = styles.loc[label, "color"]
-        dashes = ("-", "--", ":", "-.")[colors_used.count(color) % 4]
-        colors_used.append(color)
-        name = names.get(label, label) if names is not None else label
-        title = literal(label if name == label else f"{label}: {name}", 28)
-        (line,) = axes.step(*steps, where="post", color=color, linestyle=dashes)
-        legend[line] = f"{title} (n = {table.loc[label, 'cases']:,})"
-    if len(table) > len(shown):
-        legend[axes.plot([], color="0.85")[0]] = f"{len(table) - len(shown)} more"
-    axes.set(
-        title=f"Survival by cluster (log-rank {probability(survival.p_value)})",
-        xlabel=survival.unit.capitalize() or "Time",
-        ylabel="Still alive",
-        xlim=(0, None),
-        ylim=(0, 1.02),
-    )
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(
-        legend, legend.values(), loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9
-    )
     return figure
 
 
