@@ -55,11 +55,15 @@ def _gap(squared: Distances, codes: Positions) -> float:
     return float(((one - separate) / 2 - entropy(sizes)) / (len(sizes) - 1))
 
 
-def tightness(grouping: Grouping) -> float:
+def tightness(grouping: Grouping, weights: pd.Series | None = None) -> float:
     """The mean likeness of a case to the others of its cluster, for distances from 0 to 1.
 
     A case in no cluster is like none. So a few large, pure clusters score best.
     """
     squared, codes = _clustered(grouping)
     to_others = ((1 - np.sqrt(squared)) * (codes[:, None] == codes)).sum(axis=1) - 1
-    return float((to_others / (np.bincount(codes)[codes] + 1)).sum() / len(grouping.labels))
+    likeness = np.zeros(len(grouping.labels))
+    likeness[grouping.labels.isin(grouping.clusters)] = to_others / (np.bincount(codes)[codes] + 1)
+    return float(
+        np.average(likeness, weights=None if weights is None else weights[grouping.labels.index])
+    )

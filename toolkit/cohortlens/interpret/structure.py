@@ -6,6 +6,7 @@ false ones, give each to the study's own method, and see whether the real cohort
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -30,6 +31,8 @@ FEWEST_PATIENTS, MOST_TESTED = 6, 300
 # The p-values up to which groups are supported, and unclear; and those too near the first to trust.
 SUPPORTED, UNCLEAR = 0.025, 0.2
 BORDERLINE = (0.01, 0.06)
+# A strength within this factor of a method's own threshold is borderline too.
+NEAR = 1.25
 # Drawing stops once this many null cohorts have done as well (Besag and Clifford 1991), or once
 # the cohort lies far above the usual number. Only near the line does it go on to the most.
 AS_GOOD = 10
@@ -79,9 +82,9 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
             samples = samples[np.sort(rng.choice(len(samples), MOST_TESTED, replace=False))]
         simulation = chance.simulate(method, samples, rng)
         observed = method.strength(simulation.real)
-        null = _draw_until_clear(observed, map(method.strength, simulation.nulls))
-
         enough = own_threshold(method)
+        nulls = islice(simulation.nulls, MOST_DRAWS if observed > enough else USUAL_DRAWS)
+        null = _draw_until_clear(observed, map(method.strength, nulls))
         if enough and len(samples) < len(everyone) and monte_carlo_p(observed, null) > SUPPORTED:
             # A small group may have missed the draw. A test's statistic holds at any size.
             samples, observed = everyone, method.strength(cohort.subset(everyone))
@@ -93,6 +96,7 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
             verdict = "none found"
 
     borderline = len(null) > USUAL_DRAWS and BORDERLINE[0] < p_value <= BORDERLINE[1]
+    borderline |= enough / NEAR < observed < enough * NEAR
     drawn = f", drawn at random from {len(everyone):,}" * (len(samples) < len(everyone))
     found = Structure(
         headline="",
@@ -131,7 +135,7 @@ def _draw_until_clear(observed: float, strengths: Iterable[float]) -> NDArray[np
         beaten = len(null) >= FEWEST_DRAWS and as_good >= AS_GOOD
         far = len(null) == USUAL_DRAWS and not as_good and observed > null.mean() + FAR * null.std()
         beyond_doubt = monte_carlo_p(observed, null) <= BORDERLINE[0]
-        if beaten or far or beyond_doubt or len(null) == MOST_DRAWS:
+        if beaten or far or beyond_doubt:
             break
     return null
 

@@ -1,22 +1,16 @@
-"""Figures for the evidence: the null, stability, survival and pairs of lesions."""
+"""Figures for the evidence: the null test and stability."""
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
-from cohortlens.interpret.cooccurrence import Cooccurrence, varied_pairs
 from cohortlens.interpret.stability import DISSOLVED, STABLE, Stability
 from cohortlens.interpret.structure import Structure
 from cohortlens.plots.canvas import literal, new_figure
 from cohortlens.plots.palette import COLORS, SET_ASIDE, label_styles
-from cohortlens.plots.survival import survival_plot as survival_plot
-from cohortlens.wording import SIGNIFICANCE, probability
+from cohortlens.wording import probability
 
-GREY = SET_ASIDE["normal"][0]
-BLUE, RED = COLORS[0], COLORS[5]
-MOST_PAIRS = 10
+GREY, RED = SET_ASIDE["normal"][0], COLORS[5]
 MOST_BARS = 40
 
 
@@ -64,46 +58,9 @@ def stability_plot(stability: Stability) -> Figure:
     return figure
 
 
-def cooccurrence_plot(result: Cooccurrence) -> Figure:
-    """Observed and expected cases for the clearest pairs that attract or avoid each other."""
-    if result.table.empty:
-        return _untested("Pairs of lesions", "too few lesions recur and share a karyotype")
-    clear = result.table[result.table["q"] <= SIGNIFICANCE]
-    together, apart = (
-        varied_pairs(clear[side], MOST_PAIRS, uses=2) for side in (clear["z"] > 0, clear["z"] < 0)
-    )
-    rows = max(len(together), len(apart), 3)
-    figure, (left, right) = new_figure(9, 1.5 + 0.28 * rows, columns=2)
-    _pair_panel(left, together, rows, RED, "Together more often than expected")
-    _pair_panel(right, apart, rows, BLUE, "Together less often than expected")
-    return figure
-
-
-def _pair_panel(axes: Axes, pairs: pd.DataFrame, rows: int, color: str, title: str) -> None:
-    axes.set_title(title, size=11)
-    if pairs.empty:
-        _message(axes, "No such pair")
-        return
-    places = np.arange(len(pairs))
-    axes.hlines(places, pairs["expected"], pairs["observed"], color="0.8", zorder=1)
-    axes.scatter(pairs["expected"], places, facecolor="white", edgecolor=GREY, label="expected")
-    axes.scatter(pairs["observed"], places, color=color, label="observed", clip_on=False)
-    names = [
-        f"{literal(row.first, 18)} with {literal(row.second, 18)}" for row in pairs.itertuples()
-    ]
-    axes.set_yticks(places, names, size=9)
-    axes.set(xlabel="Cases with both", ylim=(rows - 0.5, -0.5))
-    axes.set_xlim(left=0)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -1.7 / rows), ncols=2, frameon=False)
-
-
 def _untested(subject: str, reason: str) -> Figure:
     figure, axes = new_figure(7, 1.2)
-    _message(axes, f"{subject} could not be tested:\n{reason}.")
-    return figure
-
-
-def _message(axes: Axes, text: str) -> None:
     axes.set_axis_off()
-    axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", color="0.35")
+    message = f"{subject} could not be tested:\n{reason}."
+    axes.text(0.5, 0.5, message, ha="center", va="center", color="0.35")
+    return figure

@@ -21,7 +21,7 @@ from cohortlens.interpret.nulls.shuffle import shuffles
 from cohortlens.karyotype import KaryotypeCohort
 from cohortlens.label_order import in_natural_order
 from cohortlens.patients import one_per_patient
-from cohortlens.wording import in_words
+from cohortlens.wording import SIGNIFICANCE, in_words
 
 # Fewer cases than this make no group by mere recurrence, and a verdict takes twice as many.
 FEWEST_CARRIERS = 5
@@ -30,7 +30,7 @@ EVERYONE = 0.9
 # A lesion marks a group if this share of its cases have it.
 MARKING = 1 / 3
 # Carriers are simpler or more complex than chance from this many standard deviations on.
-UNUSUAL = 3.5
+UNUSUAL = 3
 SHUFFLES = 40
 
 
@@ -87,7 +87,8 @@ class DealtLesions(Null[KaryotypeCohort]):
         """
         samples = self.witnesses()
         lesions = self._counted(samples).lesions.drop_duplicates(["id", "lesion"])
-        telling = {*self._telling(beyond_chance(lesions)).index, *_in_unusual_company(lesions)}
+        recurrent = self._telling(beyond_chance(lesions, level=SIGNIFICANCE))
+        telling = {*recurrent.index, *_in_unusual_company(lesions)}
         carried = lesions[lesions["lesion"].isin(telling)]
         carriers = carried.groupby([carried["id"].map(grouping.labels), "lesion"]).size()
         most = carriers.groupby(level=0).max().reindex(grouping.clusters, fill_value=0)

@@ -27,11 +27,13 @@ KINDS = pd.DataFrame.from_dict(
     columns=["places", "stand_in"],
 )
 JEFFREYS = 0.5
-# The chance that any lesion of a cohort is called by mistake.
-LEVEL = 0.005
+# The chance that any lesion of a kind is called by mistake.
+LEVEL = 0.002
 
 
-def beyond_chance(lesions: pd.DataFrame, background: pd.DataFrame | None = None) -> pd.Series:
+def beyond_chance(
+    lesions: pd.DataFrame, background: pd.DataFrame | None = None, level: float = LEVEL
+) -> pd.Series:
     """The number of rows of each lesion that has too many for its kind, commonest first.
 
     background: other rows, which show how often each lesion comes about by chance.
@@ -50,7 +52,7 @@ def beyond_chance(lesions: pd.DataFrame, background: pd.DataFrame | None = None)
     trials = rows(lesions, "kind", kinds)
     # The lower tail of the other lesions' count, as the upper tail is lost to rounding.
     chance = betabinom.cdf(trials - counts.to_numpy(), trials, others.clip(JEFFREYS), own)
-    called = counts[chance * places * kinds.nunique() <= LEVEL].droplevel("kind")
+    called = counts[chance * places <= level].droplevel("kind")
     return called.sort_values(ascending=False, kind="stable")
 
 
