@@ -1,12 +1,12 @@
 """Rows and columns that stand among the genes and samples, but are neither.
 
 A sample is never judged by its values alone, since an outlier is a finding. A column goes only if
-its values are unlike the samples' and its name is not one of their series.
+its values are unlike the samples' and its name is not one of their series: it holds another
+kind of number, or is derived from them, or is spread otherwise and correlates with none of them.
 """
 
 import re
 from collections import Counter
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -68,49 +68,49 @@ def other_measures(names: list[str]) -> list[bool]:
 
 
 def _unlike(matrix: Matrix) -> NDArray[np.bool_]:
-    """Of another kind of number; or spread otherwise and not following the genes; or derived."""
-    shapes = [re.sub(r"\d+", "0", name) for name in matrix.samples]
-    barcodes = [
-        (name[:4], len(name)) if re.search(r"\d", name) else name for name in matrix.samples
-    ]
-    series = Counter(shapes) | Counter(barcodes)
-    alone = np.array([max(series[a], series[b]) < 3 for a, b in zip(shapes, barcodes, strict=True)])
+    alone = ~_in_series(matrix.samples)
     if not alone.any() or len(alone) < 3 or len(matrix.genes) < _LEAST_GENES:
         return np.zeros(len(alone), bool)
     values = pd.DataFrame(matrix.numbers[:: len(matrix.genes) // _GENES + 1])
+    kinship = _kinship(values)
+    surest_first = np.lexsort((-kinship, alone))
+    core = surest_first[: max(2, np.sum(~alone) or len(alone) // 2)]
 
-    # Samples resemble one another, so the core is the half that is nearest to the most typical.
+    # How far each column's distribution is from the samples', as Kolmogorov and Smirnov measure.
+    levels = np.nanquantile(values[core], np.linspace(0, 1, 30))
+    below = np.array([values.le(x).sum() / values.count() for x in (levels[0] - 1e-9, *levels)])
+    apart = np.abs(below - np.median(below[:, core], axis=1, keepdims=True)).max(axis=0)
+    usual = np.median(kinship[core])
+    allowed = np.where(kinship < 0.65 * usual, 0.15, 0.45 if usual < 0.5 else 1)
+    unlike = apart > np.maximum(allowed, 3 * np.median(apart[core]))
+
+    whole = np.array(((values % 1 == 0) & (values != 0)).sum() / values[values != 0].count())
+    unlike = alone & (unlike | (np.abs(whole - np.nanmedian(whole[core])) > 0.8))
+    return unlike | _derived(values.loc[:, ~unlike], alone)
+
+
+def _in_series(names: pd.Index) -> NDArray[np.bool_]:
+    """Three or more names that differ only in their numbers, or are barcodes of one kind."""
+    shapes = names.str.replace(r"\d+", "0", regex=True)
+    barcodes = names.map(lambda name: f"{name[:4]} {len(name)}" if re.search(r"\d", name) else name)
+    return np.max([kind.map(kind.value_counts()) for kind in (shapes, barcodes)], axis=0) >= 3
+
+
+def _kinship(values: pd.DataFrame) -> NDArray[np.float64]:
+    """Each column's rank correlation with its third nearest. `start` has only `end` for kin."""
     ranks = values.rank(pct=True).fillna(0.5)
     scaled = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0).to_numpy()
-    among = scaled.T @ scaled[:, :: len(alone) // 200 + 1] / len(scaled)
-    anchor = np.argmax(among.clip(0).sum(axis=1) + len(alone) * ~alone)
-    follows = scaled.T @ scaled[:, anchor] / len(scaled)
-    core = np.lexsort((-follows, alone))[
-        : max(2, min(len(alone) // 2, np.sum(~alone) or len(alone)))
-    ]
-    usual = np.median(follows[core[core != anchor]])
-
-    levels = np.nanquantile(values[core], np.linspace(0.01, 0.99, 50))
-    below = np.array([(values <= level).sum() / values.count() for level in levels])
-    spread = np.abs(below - np.median(below[:, core], axis=1, keepdims=True)).max(axis=0)
-    strays = (usual < 0.4) | (follows < 0.7 * usual)
-    unlike = strays & (spread > max(0.15, 3 * np.median(spread[core])))
-    nonzero = values.where(values != 0)
-    whole = ((nonzero % 1 == 0).sum() / nonzero.count()).to_numpy()
-    unlike |= np.abs(whole - np.median(whole[core])) > 0.8
-    unlike &= alone & ~np.isin(shapes, np.array(shapes)[core[~unlike[core]]])
-    return unlike | _derived(values.loc[:, ~unlike], alone)
+    among = scaled.T @ scaled[:, :: scaled.shape[1] // 500 + 1] / len(scaled)
+    return np.sort(among, axis=1)[:, -1 - np.clip(scaled.shape[1] // 5, 1, 3)]
 
 
 def _derived(values: pd.DataFrame, alone: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Columns at either end that hold each gene's SD, mean or the like over the others."""
-    derived, size = np.zeros(len(alone), bool), values.shape[1]
-    for left, right in product(range(5), repeat=2):
-        ends = [*values.columns[:left], *values.columns[size - right :]]
-        if ends and size - len(ends) > 1 and alone[ends].all():
-            inner = values.drop(columns=ends)
+    derived, places = np.zeros(len(alone), bool), list(values.columns)
+    for ends in (side[:count] for side in (places, places[::-1]) for count in range(1, 6)):
+        if len(places) - len(ends) > 1 and alone[ends].all():
             for name in ("std", "var", "mean", "median", "sum", "max", "min"):
-                made = getattr(inner, name)(axis=1)
-                close = values[ends].sub(made, axis=0).abs().le(0.005 * made.abs() + 0.0051, axis=0)
-                derived[ends] |= close[made > 0.1].mean().to_numpy() > 0.98
+                made = values.drop(columns=ends).agg(name, axis=1)
+                close = np.isclose(values[ends], made.to_frame(), rtol=0.005, atol=0.0051)
+                derived[ends] |= close[made > 0.1].sum(axis=0) > 0.98 * max(10, sum(made > 0.1))
     return derived

@@ -116,12 +116,6 @@ def fold_repeats(matrix: Matrix) -> NDArray[np.bool_]:
     return passed_over
 
 
-def merge_repeats(table: pd.DataFrame, names: pd.Index) -> tuple[Matrix, pd.Index]:
-    numbers = table.to_numpy(dtype=float, copy=not names.is_unique)
-    matrix = Matrix(numbers, names, table.columns, probes=are_probes(table.index))
-    return matrix, table.index[fold_repeats(matrix)]
-
-
 def _move_up(numbers: NDArray[np.float64], kept: NDArray[np.bool_]) -> NDArray[np.float64]:
     """`numbers[kept]`, in the memory of `numbers`."""
     rows = np.flatnonzero(kept)

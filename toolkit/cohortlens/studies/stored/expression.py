@@ -15,7 +15,6 @@ from cohortlens.expression.checks import require_numbers
 from cohortlens.expression.normalization import RAISED_FLOOR, Normalization
 from cohortlens.expression.placing import SubtypePlacer
 from cohortlens.expression.stabilize import VstFit
-from cohortlens.io.expression.values import merge_repeats
 from cohortlens.scale import SCALE_NAMES, detect_scale, is_clipped
 from cohortlens.studies.stored.archive import Arrays, Header, write_archive
 from cohortlens.transport.placing import EmdPlacer
@@ -136,7 +135,7 @@ class FittedExpression:
         if gene_map is not None:
             expression = io.map_genes(expression, gene_map).expression
         names = pd.Index([self.renamed.get(gene, gene) for gene in expression.index])
-        return merge_repeats(expression[names.notna()], names.dropna())[0].frame()
+        return io.merge_repeats(expression[names.notna()], names.dropna())[0]
 
     def _shift_of(self, batch: str | None) -> pd.Series | float:
         if batch is None:
