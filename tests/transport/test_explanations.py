@@ -117,7 +117,7 @@ def test_equal_groups_have_nothing_to_split():
     measures = point_masses("AB").assign(twin=[1.0, 0.0])
     result = contributions(measures, Network.from_edges([("A", "B")]), "a", "twin")
     assert result.edges.empty and result.subnetworks.empty
-    assert "no distance to split" in result.describe()
+    assert "no distance to split" in result.headline and result.figure is None
     contribution_plot(result).savefig(io.BytesIO())
 
 
@@ -177,7 +177,8 @@ def test_baselines_match_scipy_and_solve_few_pairs(cohort):
     assert table.loc[EUCLIDEAN, "separation"] == pytest.approx(
         roc_auc_score(apart, grouped[EUCLIDEAN])
     )
-    assert "mattered little" in result.describe()
+    assert "mattered little" in result.headline
+    assert len(result.figure.draw().axes) == 4
 
 
 def test_the_network_matters_where_only_topology_separates():

@@ -1,13 +1,14 @@
 """Survival by cluster: curves with numbers at risk beside a forest plot, and concordance."""
 
 from collections.abc import Mapping
+from textwrap import shorten
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
-from matplotlib.transforms import ScaledTranslation, blended_transform_factory
+from matplotlib.transforms import BboxTransformTo, ScaledTranslation, blended_transform_factory
 
 from cohortlens.interpret.survival import Survival
 from cohortlens.label_order import IN_NO_GROUP
@@ -39,7 +40,8 @@ def survival_plot(survival: Survival, names: Mapping[str, str] | None = None) ->
     shown = table.loc[_telling(table, survival.reference)]
 
     figure = Canvas(8.2, max(4.2, 0.9 + 0.16 * len(table)))
-    left, right = figure.subfigures(1, 2, width_ratios=[1.08, 1])
+    halves = figure.add_gridspec(1, 2, width_ratios=[1.08, 1])
+    left, right = map(figure.add_subfigure, (halves[0], halves[1]))
     curves, at_risk = left.subplots(2, 1, sharex=True, height_ratios=[20, 0.6 + len(shown)])
     _curves(curves, at_risk, survival, shown)
     spare = max(0.01, 9 - len(table))
@@ -53,6 +55,12 @@ def _title(label: str, name: str) -> str:
     if name in (label, f"cluster {label}"):
         return f"cluster {label}" if label.isdecimal() else label
     return f"{label}: {name}"
+
+
+def _short(title: str, width: int) -> str:
+    """Whole words where more than the label is left of them: half a gene's name misleads."""
+    words = shorten(title, width, placeholder="…")
+    return literal(words if " " in words else title, width)
 
 
 def _telling(table: pd.DataFrame, reference: str) -> pd.Index:
@@ -74,11 +82,11 @@ def _telling(table: pd.DataFrame, reference: str) -> pd.Index:
 def _curves(axes: Axes, at_risk: Axes, survival: Survival, shown: pd.DataFrame) -> None:
     by_label = dict(list(survival.curves.groupby("cluster")))
     end = max(by_label[label]["time"].max() for label in shown.index) or 1
-    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end)
+    ticks = np.array(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end))
     ticks = ticks[ticks <= end]
     # Best on top, as the curves lie.
     rows = shown.iloc[::-1]
-    inches = axes.figure.dpi_scale_trans + ScaledTranslation(0, 0, at_risk.transAxes)
+    inches = axes.figure.dpi_scale_trans + ScaledTranslation(0, 0, BboxTransformTo(at_risk.bbox))
     margin = blended_transform_factory(inches, at_risk.transData)
     repeats = rows.groupby("color").cumcount()
     for row, (label, color) in enumerate(rows["color"].items()):
@@ -102,7 +110,7 @@ def _curves(axes: Axes, at_risk: Axes, survival: Survival, shown: pd.DataFrame) 
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.tick_params(labelsize=8, labelbottom=True)
     axes.spines[["top", "right"]].set_visible(False)
-    at_risk.set_yticks(range(len(rows)), [literal(title, 18) for title in rows["title"]])
+    at_risk.set_yticks(range(len(rows)), [_short(title, 18) for title in rows["title"]])
     at_risk.set_ylim(len(rows) - 0.5, -0.6)
     at_risk.set_title("Number at risk", size=SMALL, loc="left", pad=2, weight="bold")
     at_risk.tick_params(length=0, labelbottom=False, labelsize=SMALL, pad=33)
@@ -119,7 +127,7 @@ def _forest(axes: Axes, survival: Survival, table: pd.DataFrame, shown: pd.Index
     axes.hlines(rows, table["lower"], table["upper"], colors, linewidth=1.3)
     axes.scatter(ratio.where(ratio > 0), rows, 18, colors, marker="s", zorder=3)
     sizes = zip(table["title"], table["cases"], strict=True)
-    axes.set_yticks(rows, [f"{literal(title, 22)} (n = {cases:,})" for title, cases in sizes])
+    axes.set_yticks(rows, [f"{_short(title, 24)} (n = {cases:,})" for title, cases in sizes])
     place = axes.get_yaxis_transform()
     for row, (label, group) in enumerate(table.iterrows()):
         text = "reference" if label == survival.reference else _estimate(group)

@@ -83,7 +83,8 @@ def _draw_subnetwork(panel: Axes, subnetwork: pd.Series, result: Contributions) 
         arrow["connectionstyle"] = f"arc3,rad={inwards}"
         panel.annotate("", place[target], place[source], arrowprops=arrow, zorder=1)
     title = f"Around {literal(subnetwork['hub'], 18)}: {subnetwork['share']:.1%} of the distance"
-    panel.set(xlim=(-2.1, 2.1), ylim=(-1.02, 0.02), title=title)
+    panel.set(xlim=(-2.1, 2.1), ylim=(-1.02, 0.02))
+    panel.set_title(title, size=9)
 
 
 def baseline_plot(result: Baselines) -> Figure:

@@ -20,7 +20,7 @@ from cohortlens.wording import cluster_name, counted, in_words
 ROWS = 30
 FEWEST_ROWS_EACH, MOST_ROWS_EACH = 2, 12
 RAISED_NAMED, LOWERED_NAMED = 5, 3
-CLUSTERS_NAMED = 3
+CLUSTERS_NAMED = 4
 
 
 def describe_subtypes(

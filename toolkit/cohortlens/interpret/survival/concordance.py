@@ -99,7 +99,8 @@ def _cross_validate(cases: pd.DataFrame, labels: pd.DataFrame, seed: int) -> pd.
     """Folds × labellings. Every fold gets its share of the events."""
     time, event = cases["time"].to_numpy(), cases["event"].to_numpy(bool)
     groups = [pd.factorize(own)[0] for _, own in labels.items()]
-    rng, scores = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    scores: list[list[float]] = []
     for _ in range(REPEATS):
         fold = np.argsort(np.lexsort((rng.random(len(time)), event))) % FOLDS
         for held in fold == np.arange(FOLDS)[:, None]:
