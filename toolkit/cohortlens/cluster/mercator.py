@@ -98,11 +98,15 @@ class ProfileClusters(Grouping):
         words |= {"normal": "has no feature", "unassigned": "shares no kept feature with a medoid"}
         return self.labels.map(words).rename("reason")
 
-    def recluster(self, k: int) -> ProfileClusters:
-        """The same samples in k clusters, which keep the labels of those that they overlap most."""
+    def recluster(self, k: int, match: bool = True) -> ProfileClusters:
+        """The same samples in k clusters, which keep the labels of those that they overlap most.
+
+        match: if false, they are numbered by size, as a fresh clustering's are.
+        """
         _check_k(k, self._search)
         notes = (*self._search.notes, _given_k_note(k, self.k_scores))
-        return replace(self, **self._search.group(k, self.labels), names={}, notes=notes)
+        fields = self._search.group(k, self.labels if match else None)
+        return replace(self, **fields, names={}, notes=notes)
 
 
 def cluster_profiles(

@@ -1,6 +1,6 @@
 """The ways to group karyotypes: by founder, as in Abrams et al. 2021, or in your own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from cohortlens.cluster.gap import tightness
@@ -86,6 +86,10 @@ class Mercator(KaryotypeMethod):
         return cluster_profiles(
             cohort.features, self.k, metric, self.seed, self.n_jobs, cohort.normal
         )
+
+    def strength(self, cohort: KaryotypeCohort) -> float:
+        """Always under Jaccard: the other distances have no common scale."""
+        return tightness(replace(self, metric="jaccard").fit(cohort))
 
     def placer(self, cohort: KaryotypeCohort, grouping: Grouping) -> Placer[KaryotypeCohort]:
         if not isinstance(grouping, ProfileClusters):

@@ -34,14 +34,14 @@ class Change(NamedTuple):
 class Case(NamedTuple):
     """ploidy: a key of `PLOIDY_CLASSES`, or "".
     complex: three or more abnormalities, other than trisomies alone.
-    tangled: complex, with two or more of them structural, so not merely by whole chromosomes.
+    structural: how many changes are not of whole chromosomes.
     """
 
     changes: tuple[Change, ...]
     ploidy: str
     abnormalities: int
     complex: bool
-    tangled: bool
+    structural: int
 
 
 def cases_of(cohort: KaryotypeCohort) -> list[Case]:
@@ -59,8 +59,9 @@ def cases_of(cohort: KaryotypeCohort) -> list[Case]:
 
 
 def _case(changes: tuple[Change, ...], ploidy: str, abnormalities: int) -> Case:
-    many = abnormalities >= COMPLEX
     structural = sum(change.kind not in NUMERICAL for change in changes)
-    is_complex = many and any(change.kind != "gain" for change in changes)
+    only_gains = all(change.kind in ("gain", "ploidy") for change in changes)
     ploidy = ploidy if ploidy in PLOIDY_CLASSES else ""
-    return Case(changes, ploidy, abnormalities, is_complex, many and structural > 1)
+    return Case(
+        changes, ploidy, abnormalities, abnormalities >= COMPLEX and not only_gains, structural
+    )

@@ -2,14 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
+from cohortlens.karyotype.subtypes.cases import Case
 from cohortlens.karyotype.subtypes.marks import Mark, Marked
+
+
+class Tier(IntEnum):
+    """A case goes to a founder of the first tier that it has, by choice one in its stemline."""
+
+    REARRANGEMENT, PLOIDY, OTHER_PARTNERS, IMBALANCE, COMPLEXITY, ADDED = range(6)
 
 
 class Founder(NamedTuple):
     """mark: what its cases have.
-    tier: a case goes to a founder of the lowest tier that it has, by choice one in its stemline.
     fewest: with fewer cases it founds no group.
     takes_complex: whether a complex karyotype can be one of its cases.
     """
@@ -19,6 +26,13 @@ class Founder(NamedTuple):
     fewest: int
     takes_complex: bool = True
 
+    def takes(self, case: Case) -> bool:
+        """A whole chromosome never outranks a balanced rearrangement, however rare that is."""
+        if case.complex:
+            return self.takes_complex
+        passenger = self.tier == Tier.IMBALANCE and self.mark.is_whole_chromosome
+        return not (passenger and any(c.balanced and c.stemline for c in case.changes))
+
 
 def choices(founders: Sequence[Founder], cases: Iterable[Marked]) -> list[list[Founder]]:
     """For each case the founders that would take it, with the one that does last."""
@@ -26,10 +40,9 @@ def choices(founders: Sequence[Founder], cases: Iterable[Marked]) -> list[list[F
     ranked = []
     for case, marks in cases:
         own = [
-            (founder.tier, change is not None and not change.stemline, place[mark])
+            (founders[at].tier, change is not None and not change.stemline, at)
             for mark, change in marks.items()
-            if mark in place
-            and ((founder := founders[place[mark]]).takes_complex or not case.complex)
+            if (at := place.get(mark)) is not None and founders[at].takes(case)
         ]
         ranked.append([founders[at] for *_, at in sorted(own, reverse=True)])
     return ranked
@@ -41,7 +54,7 @@ def settle(
     """The cases of each founder that stands, in the order given, and under None all the others.
 
     While some founder has too few cases, or there are more than `most`, the smallest gives way,
-    and its cases go to their next choice.
+    and its cases go to their next choice. A rearrangement's cases count twice: it says more.
     """
     waiting = choices(founders, cases)
     members: dict[Founder | None, list[int]] = {founder: [] for founder in (*founders, None)}
@@ -52,13 +65,16 @@ def settle(
                 waiting[at].pop()
             members[waiting[at][-1] if waiting[at] else None].append(at)
 
+    def worth(founder: Founder) -> int:
+        return len(members[founder]) * (2 if founder.tier == Tier.REARRANGEMENT else 1)
+
     deal(range(len(cases)))
     standing = list(reversed(founders))
     while True:
         weak = [founder for founder in standing if len(members[founder]) < founder.fewest]
         if not weak and len(standing) <= (len(standing) if most is None else most):
             return {founder: [cases[at] for at in own] for founder, own in members.items()}
-        smallest = min(weak or standing, key=lambda founder: len(members[founder]))
+        smallest = min(weak or standing, key=worth)
         standing.remove(smallest)
         deal(members.pop(smallest))
 

@@ -12,7 +12,8 @@ from cohortlens.cluster.space.points import Points
 from cohortlens.karyotype.cohort import KaryotypeCohort
 from cohortlens.karyotype.subtypes import words
 from cohortlens.karyotype.subtypes.cases import cases_of
-from cohortlens.karyotype.subtypes.learn import BY_IMBALANCE, smallest_group
+from cohortlens.karyotype.subtypes.founders import Tier
+from cohortlens.karyotype.subtypes.learn import smallest_group
 from cohortlens.karyotype.subtypes.marks import BREAKPOINT, Mark, Marked, mark_cases
 from cohortlens.karyotype.subtypes.rules import Group, Rules, learn_rules
 from cohortlens.wording import counted
@@ -58,7 +59,7 @@ def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None)
     tree = {ROOT: ("", ROOT, len(cases))}
     for label, group in groups.items():
         own, name = members[group], names[group]
-        beneath = words.subgroups(group.mark, own, rules, smallest_group(3 * len(own)))
+        beneath = words.subgroups(group.mark, own, rules, smallest_group(4 * len(own)))
         sizes = Counter(beneath) if len(set(beneath)) > 1 else {}
         tree[label] = ROOT, name, len(own)
         in_order = sorted(sizes, key=lambda part: (part == "others", -sizes[part], part))
@@ -98,7 +99,7 @@ def _names(
 
 def _points(cases: list[Marked], rules: Rules, normal: pd.Series) -> Points:
     """Jaccard on lesions. Every founder that a case has weighs more, whichever one took it."""
-    founding = {f.mark for f in rules.founders if f.tier != BY_IMBALANCE}
+    founding = {f.mark for f in rules.founders if f.tier != Tier.IMBALANCE}
     counts = Counter(mark for _, marks in cases for mark in marks if mark.kind != BREAKPOINT)
     common = sorted(counts, key=lambda mark: (-counts[mark], mark))[:MOST_MAPPED]
     columns: dict[Mark, range] = {}

@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
+from string import digits
 
 from cohortlens.karyotype.bands import NAMES
 from cohortlens.karyotype.subtypes.cases import Change, Join
@@ -11,6 +13,8 @@ from cohortlens.karyotype.subtypes.cases import Change, Join
 # Readings of one breakpoint differ by up to this many major bands: 15q22 became 15q24.
 SLACK = 2
 _PLACE = {band: at for at, band in enumerate(dict.fromkeys(name.split(".")[0] for name in NAMES))}
+_ARMS = [list(bands) for _, bands in groupby(_PLACE, lambda band: band.rstrip(digits))]
+TIPS = frozenset(arm[0 if "p" in arm[0] else -1] for arm in _ARMS)
 _SITE = re.compile(r"(\d+|[XY]|\?)([pq]?)")
 
 

@@ -3,16 +3,15 @@
 The constants were set on the tables of docs/karyotype-subtypes.md.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from itertools import count
-from math import ceil
+from math import sqrt
 
-import numpy as np
 from scipy.special import pdtrc
 
-from cohortlens.karyotype.subtypes.cases import HYPERDIPLOID, NUMERICAL, Case
-from cohortlens.karyotype.subtypes.founders import Founder, carriers_of, settle
+from cohortlens.karyotype.subtypes.cases import HYPERDIPLOID, HYPODIPLOID, Case
+from cohortlens.karyotype.subtypes.founders import Founder, Tier, carriers_of, settle
 from cohortlens.karyotype.subtypes.junctions import Junctions
 from cohortlens.karyotype.subtypes.marks import (
     BREAKPOINT,
@@ -26,46 +25,39 @@ from cohortlens.karyotype.subtypes.marks import (
     junction_mark,
     mark_cases,
 )
-from cohortlens.karyotype.subtypes.mixture import evidence_for_two
 
-BY_JUNCTION, BY_BREAKPOINT, BY_PLOIDY, BY_OTHER_PARTNERS, BY_IMBALANCE, BY_COMPLEXITY = range(6)
 # About how many breakpoints, and rearrangements, can be told apart under the microscope.
 BREAKPOINTS, JUNCTIONS = 300, 2500
 # Chance alone may be expected to make this many of either kind recur as often as a founder must.
 FALSE_FOUNDERS = 0.25
-# Gains, losses and complexity recur in any cohort, so they need this share of the abnormal cases.
-SMALLEST_SHARE, FEWEST = 0.01, 3
-# What has this share of the abnormal cases is a disease of its own in this cohort.
-MAJOR, FEWEST_MAJOR = 0.15, 8
+FEWEST = 3
+# Shares of the abnormal cases. What is major is a disease of its own in this cohort.
+COMMON, MAJOR, FEWEST_MAJOR = 0.03, 1 / 8, 8
 # A rearrangement with more than this share of a breakpoint's cases owns the breakpoint.
 OWNS = 0.75
+# A breakpoint suffices if more than this share of its cases have no other structural change.
+SUFFICES = 0.55
 
 
 def find_founders(cases: list[Case]) -> tuple[Junctions, list[Founder]]:
-    """The rearrangements of these abnormal cases, and every founder with enough cases."""
+    """The rearrangements of these abnormal cases, and the candidates in order of precedence."""
     changes = [change for case in cases for change in case.changes]
     junctions = Junctions.learn(changes)
     marked = mark_cases(cases, junctions)
-    shared, pooled = _shared_breakpoints(marked, junctions)
-    if shared:
-        junctions = Junctions.learn(changes, [mark.what for mark in shared])
+    partners, fewest = _fewest_partners(marked), smallest_group(len(cases))
+    if shared := _shared_breakpoints(marked, junctions, partners):
+        junctions = Junctions.learn(changes, shared)
         marked = mark_cases(cases, junctions)
-    fewest = smallest_group(len(cases))
-    recurrent = _beyond_chance(len(junctions.rank), JUNCTIONS)
-    founders = [
-        Founder(mark, BY_JUNCTION, recurrent)
-        for mark, own in carriers_of(marked, JUNCTION).items()
-        if len(own) >= recurrent and mark not in pooled and (_balanced(mark, own) or _plain(own))
-    ]
-    founders += [Founder(mark, BY_BREAKPOINT, recurrent) for mark in shared]
+    founders = _rearrangements(marked, junctions)
     founders += _ploidy_classes(settle(founders, marked)[None], len(cases))
-    founders += _other_partners(settle(founders, marked)[None], marked, founders)
+    founders += _other_partners(settle(founders, marked)[None], junctions, max(partners, fewest))
     founders += _imbalances(settle(founders, marked)[None], marked, fewest)
-    return junctions, [*founders, Founder(COMPLEXITY, BY_COMPLEXITY, fewest)]
+    return junctions, [*founders, Founder(COMPLEXITY, Tier.COMPLEXITY, fewest)]
 
 
 def smallest_group(cases: int) -> int:
-    return max(FEWEST, ceil(SMALLEST_SHARE * cases))
+    """Gains, losses and complexity recur in any cohort, so a larger one asks more of them."""
+    return max(FEWEST, round(sqrt(cases) / 4))
 
 
 def _beyond_chance(events: int, places: int) -> int:
@@ -73,17 +65,13 @@ def _beyond_chance(events: int, places: int) -> int:
     return next(n for n in count(2) if places * pdtrc(n - 1, events / places) <= FALSE_FOUNDERS)
 
 
-def _most(flags: Iterable[bool]) -> bool:
-    counts = Counter(flags)
-    return counts[True] > counts[False]
+def _share(flags: Iterable[object]) -> float:
+    counts = Counter(map(bool, flags))
+    return counts[True] / max(counts.total(), 1)
 
 
 def _plain(cases: Iterable[Marked]) -> bool:
-    return _most(not case.tangled for case, _ in cases)
-
-
-def _balanced(mark: Mark, carriers: list[Marked]) -> bool:
-    return _most(bool((change := marks[mark]) and change.balanced) for _, marks in carriers)
+    return _share(case.structural < 2 or not case.complex for case, _ in cases) > 1 / 2
 
 
 def _major(cases: int, cohort: int) -> bool:
@@ -100,92 +88,88 @@ def _fewest_partners(cases: Iterable[Marked]) -> int:
     return max(FEWEST, _beyond_chance(2 * len(balanced), BREAKPOINTS))
 
 
-def _shared_breakpoints(cases: list[Marked], junctions: Junctions) -> tuple[list[Mark], set[Mark]]:
-    """The breakpoints that found one disease with many partners, and the rearrangements pooled.
+def _shared_breakpoints(cases: list[Marked], junctions: Junctions, fewest: int) -> list[str]:
+    """The bands that found one disease whatever the partner, as 11q23 does in leukaemia.
 
-    11q23 is one in leukaemia. 14q32 in lymphoma is none: each partner makes another disease, which
-    shows in its numbers, or in the many and different changes that come with it.
+    14q32 in lymphoma does not: there each partner makes another disease, with many more changes.
     """
-    fewest = _fewest_partners(cases)
-    shared: list[Mark] = []
-    pooled: set[Mark] = set()
+    by_junction = carriers_of(cases, JUNCTION)
+    shared: list[str] = []
     for site, carriers in carriers_of(cases, BREAKPOINT).items():
         if len(carriers) < fewest:
             break
-        partners = defaultdict(list)
-        for marked in carriers:
-            change = marked.marks[site]
-            # A three-way variant counts once, for its usual translocation.
-            if change and (mark := junction_mark(junctions.of(change)[0])) not in pooled:
-                partners[mark].append(marked)
-        own = [marked for each in partners.values() for marked in each]
-        lead = max(map(len, partners.values()), default=0)
-        if len(partners) < fewest or lead > OWNS * len(own) or _major(lead, len(cases)):
+        # A three-way variant counts once, for its usual translocation.
+        joins = {junctions.of(change)[0] for _, marks in carriers if (change := marks[site])}
+        own = [join for join in joins if site.what in join and not set(join) & set(shared)]
+        partners = [by_junction[junction_mark(join)] for join in own]
+        if len(partners) < fewest:
             continue
-        alike = {
-            mark: each
-            for mark, each in partners.items()
-            if site.what in join_of(mark) and (len(each) < FEWEST or not _differ(each, own, site))
-        }
-        if len(alike) >= fewest and _plain(m for each in alike.values() for m in each):
-            shared.append(site)
-            pooled.update(alike)
-    return shared, pooled
+        lead, pooled = max(map(len, partners)), [case for each in partners for case, _ in each]
+        led = lead > OWNS * len(pooled) or _major(lead, len(cases))
+        if not led and _share(case.structural == 1 for case in pooled) > SUFFICES:
+            shared.append(site.what)
+    return shared
 
 
-def _differ(some: list[Marked], carriers: list[Marked], site: Mark) -> bool:
-    """Whether some of a breakpoint's carriers have other passengers than the rest."""
-    inside, everywhere = (
-        Counter(
-            mark
-            for _, marks in cases
-            for mark, change in marks.items()
-            if mark.kind == IMBALANCE and change != marks[site]
-        )
-        for cases in (some, carriers)
-    )
-    if not everywhere:
-        return False
-    first, both = np.array([(inside[mark], everywhere[mark]) for mark in sorted(everywhere)]).T
-    return bool(evidence_for_two(first, both - first) > np.log(len(carriers)))
+def _rearrangements(cases: list[Marked], junctions: Junctions) -> list[Founder]:
+    """The shared breakpoints and the other rearrangements that recur, commonest first.
+
+    One that is hardly ever balanced, amid many changes, is only a way to lose or gain an arm.
+    """
+    fewest = _beyond_chance(len(junctions.rank), JUNCTIONS)
+    sites = carriers_of(cases, BREAKPOINT)
+    sizes = {mark: len(own) for mark, own in sites.items() if mark.what in junctions.exact}
+    for mark, own in carriers_of(cases, JUNCTION).items():
+        if len(own) < fewest:
+            break
+        join, changes = join_of(mark), [change for _, marks in own if (change := marks[mark])]
+        # Readings that are only near one another meet by chance too easily.
+        recurs = sum(join in change.joins for change in changes) >= min(fewest - 1, FEWEST)
+        primary = _share(change.balanced for change in changes) > 1 / 4 or _plain(own)
+        if recurs and primary and junctions.exact.isdisjoint(join):
+            sizes[mark] = len(own)
+    ranked = sorted(sizes, key=lambda mark: (-sizes[mark], mark))
+    return [Founder(mark, Tier.REARRANGEMENT, fewest) for mark in ranked]
 
 
 def _ploidy_classes(rest: list[Marked], cohort: int) -> list[Founder]:
-    """A ploidy amid many structural changes is a late accident, unless it is myeloma's."""
-    return [
-        Founder(mark, BY_PLOIDY, FEWEST)
-        for mark, own in carriers_of(rest, PLOIDY).items()
-        if _plain(own) or (mark.what == HYPERDIPLOID and _major(len(own), cohort))
-    ]
+    """Any complex karyotype may gain chromosomes or double, so such a class must be common to
+    claim the complex cases. Amid many structural changes, as in myeloma, it must be major.
+    """
+    founders = []
+    for mark, own in carriers_of(rest, PLOIDY).items():
+        early = _plain(own) and (mark.what == HYPODIPLOID or len(own) >= COMMON * cohort)
+        major = mark.what == HYPERDIPLOID and _major(len(own), cohort)
+        founders.append(Founder(mark, Tier.PLOIDY, FEWEST, early or major))
+    return founders
 
 
-def _other_partners(
-    rest: list[Marked], cases: list[Marked], earlier: Sequence[Founder]
-) -> list[Founder]:
+def _other_partners(rest: list[Marked], junctions: Junctions, fewest: int) -> list[Founder]:
     """Breakpoints that still recur once the rearrangements that found groups are taken out."""
-    fewest, taken = _fewest_partners(cases), {founder.mark for founder in earlier}
     return [
-        Founder(mark, BY_OTHER_PARTNERS, fewest)
+        Founder(mark, Tier.OTHER_PARTNERS, fewest)
         for mark, own in carriers_of(rest, BREAKPOINT).items()
-        if len(own) >= fewest and mark not in taken and _plain(own)
+        if len(own) >= fewest and mark.what not in junctions.exact and _plain(own)
     ]
 
 
 def _imbalances(rest: list[Marked], cases: list[Marked], fewest: int) -> list[Founder]:
     """First come those that most often stand alone, since a passenger seldom does.
 
-    One keeps its complex cases where whole chromosomes are all that makes most of them complex.
+    One keeps its complex cases where whole chromosomes are all that makes most of them complex,
+    unless most of its carriers have another founder.
     """
     everywhere = carriers_of(cases, IMBALANCE)
 
     def precedence(mark: Mark) -> tuple[float, bool]:
         own = everywhere[mark]
         alone = sum(case.abnormalities == 1 for case, _ in own)
-        changes = (marks[mark] for _, marks in own)
-        return -alone / (len(own) + 1), _most(bool(c and c.kind in NUMERICAL) for c in changes)
+        return -alone / (len(own) + 1), mark.is_whole_chromosome
 
     frequent = {m: own for m, own in carriers_of(rest, IMBALANCE).items() if len(own) >= fewest}
-    return [
-        Founder(mark, BY_IMBALANCE, fewest, _plain(m for m in frequent[mark] if m.case.complex))
-        for mark in sorted(frequent, key=precedence)
-    ]
+    founders = []
+    for mark in sorted(frequent, key=precedence):
+        own = frequent[mark]
+        keeps = 2 * len(own) > len(everywhere[mark]) and _plain(m for m in own if m.case.complex)
+        founders.append(Founder(mark, Tier.IMBALANCE, fewest, keeps))
+    return founders

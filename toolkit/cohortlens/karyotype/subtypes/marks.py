@@ -1,13 +1,15 @@
 """What a case has that could found a group, or set a subgroup apart."""
 
+from string import digits
 from typing import NamedTuple
 
 from cohortlens.karyotype.subtypes.cases import PLOIDY_CLASSES, Case, Change, Join
-from cohortlens.karyotype.subtypes.junctions import Junctions, is_band
+from cohortlens.karyotype.subtypes.junctions import TIPS, Junctions, is_band
 
 JUNCTION, BREAKPOINT, PLOIDY, IMBALANCE = "rearrangement", "breakpoint", "ploidy", "imbalance"
 # These say that something is there, but not what.
 UNIDENTIFIED = ("marker", "ploidy")
+SATELLITES = ("13p", "14p", "15p", "21p", "22p")
 
 
 class Mark(NamedTuple):
@@ -15,6 +17,10 @@ class Mark(NamedTuple):
 
     kind: str
     what: str
+
+    @property
+    def is_whole_chromosome(self) -> bool:
+        return self.what[0] in "+−" and "(" not in self.what and self.what[1] != "r"
 
 
 class Marked(NamedTuple):
@@ -66,8 +72,13 @@ def _marks_of(change: Change, junctions: Junctions) -> list[Mark]:
 
 
 def _imbalances(change: Change) -> list[str]:
-    """An unbalanced rearrangement counts as the deletion and the duplication that it amounts to."""
+    """An unbalanced rearrangement counts as the deletion and the duplication that it amounts to.
+
+    A break in an arm's last band loses next to nothing: add(14)(q32) is no deletion of 14q.
+    """
     if change.kind in ("gain", "loss", "isochromosome", "ring", "extra", "amplification"):
         return [change.lesion]
-    arms = [f"del({arm})" for arm in change.loses] + [f"dup({arm})" for arm in change.gains]
-    return arms or ([] if change.kind == "translocation" else [change.lesion])
+    tips = {site.rstrip(digits) for join in change.joins for site in join if site in TIPS}
+    lost = [f"del({arm})" for arm in change.loses if arm not in tips and arm not in SATELLITES]
+    gained = [f"dup({arm})" for arm in change.gains if arm not in SATELLITES]
+    return lost + gained or ([] if change.kind == "translocation" else [change.lesion])

@@ -1,62 +1,55 @@
 """Do these cases draw their lesions from one stock, or from two?
 
-A case is a bag of lesions, and a stock a Dirichlet-multinomial. That takes each case's number of
-lesions as given, so cases part by which lesions they have and never by how many. scikit-learn has
-no mixture of multinomials.
+A stock is a Dirichlet-multinomial for each sort of lesion: gains, losses and structural changes.
+That takes a case's number of each sort as given, so cases part by which lesions they have and never
+by how many. scikit-learn has no mixture of multinomials.
 """
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr, gammaln
+from scipy.special import entr, expit, gammaln
 
 Counts = NDArray[np.float64]
 
 # Each of this many of the commonest lesions starts a search, so that nothing is left to a seed.
 STARTS = 12
-ROUNDS = 20
+ROUNDS = 30
 
 
-def evidence_for_two(first: Counts, second: Counts) -> Counts:
-    """The log Bayes factor of two stocks against one, from each side's count of each lesion."""
-    both = first + second
-    prior = _prior(both)
+def best_cut(bags: Counts, sorts: Counts, fewest: int) -> tuple[float, Counts, float]:
+    """The evidence for the best cut in two, and the weights and threshold that make it.
 
-    def evidence(counts: Counts) -> Counts:
-        each = (gammaln(prior + counts) - gammaln(prior)).sum(axis=-1)
-        mass = prior.sum(axis=-1)
-        return each + gammaln(mass) - gammaln(mass + counts.sum(axis=-1))
+    The evidence is a lower bound on the log Bayes factor of two stocks against one.
 
-    return evidence(first) + evidence(second) - evidence(both)
-
-
-def best_cut(bags: Counts, fewest: int) -> tuple[float, Counts, float]:
-    """The evidence for the best cut of cases × lesions, and its weights and threshold.
-
-    The evidence is net of the cost of saying which side each case is on, so above 0 it holds.
+    bags: cases × lesions. sorts: lesions × sorts. fewest: the cases that each side needs.
     """
     total = bags.sum(axis=0)
-    prior = _prior(total)
+    # One imagined sighting a lesion, shared out as the lesions of each sort are in all the cases.
+    prior = total * (sorts @ (sorts.sum(axis=0) / (total @ sorts)))
+
+    def log_shares(counts: Counts) -> Counts:
+        return np.log((counts + prior) / ((counts + prior) @ sorts @ sorts.T))
+
+    def log_evidence(counts: Counts) -> Counts:
+        each = gammaln(prior + counts) - gammaln(prior)
+        by_sort = gammaln((prior + counts) @ sorts) - gammaln(prior @ sorts)
+        return each.sum(axis=-1) - by_sort.sum(axis=-1)
+
     side = bags[:, np.argsort(-total, kind="stable")[:STARTS]].T
     for _ in range(ROUNDS):
-        inside = side @ bags
-        weights = _log_shares(inside + prior) - _log_shares(total - inside + prior)
-        sizes = side.sum(axis=1)
+        inside, sizes = side @ bags, side.sum(axis=1)
+        weights = log_shares(inside) - log_shares(total - inside)
         thresholds = np.log((len(bags) - sizes + 1) / (sizes + 1))
-        odds = weights @ bags.T - thresholds[:, None]
-        side = (1 + np.tanh(odds / 2)) / 2
-    side = (odds > 0).astype(float)
-    inside, share = side @ bags, side.mean(axis=1)
-    naming = len(bags) * (entr(share) + entr(1 - share)) + np.log(len(bags))
-    evidence = evidence_for_two(inside, total - inside) - naming
-    evidence[np.minimum(share, 1 - share) * len(bags) < fewest] = -np.inf
+        side = expit(weights @ bags.T - thresholds[:, None])
+    inside = side @ bags
+    fit = log_evidence(inside) + log_evidence(total - inside) - log_evidence(total)
+    naming = len(bags) * _entropy(side.mean(axis=1)) - _entropy(side).sum(axis=1)
+    evidence = fit - naming - np.log(len(bags))
+    sizes = (side > 0.5).sum(axis=1)
+    evidence[np.minimum(sizes, len(bags) - sizes) < fewest] = -np.inf
     best = evidence.round(6).argmax()
     return float(evidence[best]), weights[best], float(thresholds[best])
 
 
-def _prior(counts: Counts) -> Counts:
-    """One imagined sighting for each lesion, shared out as the lesions are in all the cases."""
-    return counts * counts.shape[-1] / counts.sum(axis=-1, keepdims=True)
-
-
-def _log_shares(counts: Counts) -> Counts:
-    return np.log(counts / counts.sum(axis=-1, keepdims=True))
+def _entropy(chance: Counts) -> Counts:
+    return entr(chance) + entr(1 - chance)

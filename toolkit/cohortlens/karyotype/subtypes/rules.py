@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from cohortlens.karyotype.subtypes.cases import Case
-from cohortlens.karyotype.subtypes.founders import Founder, choices, settle
+from cohortlens.karyotype.subtypes.founders import Founder, Tier, choices, settle
 from cohortlens.karyotype.subtypes.junctions import Junctions
-from cohortlens.karyotype.subtypes.learn import BY_COMPLEXITY, find_founders, smallest_group
+from cohortlens.karyotype.subtypes.learn import find_founders, smallest_group
 from cohortlens.karyotype.subtypes.marks import (
     BREAKPOINT,
     COMPLEXITY,
@@ -109,6 +109,7 @@ def part_of(marked: Marked, cuts: Iterable[Cut]) -> int:
 def divide(cases: list[Marked], fewest: int, most: int = MOST_PARTS) -> list[Cut]:
     """Cut in two, again and again, wherever the sides draw on different lesions."""
     cuts: list[Cut] = []
+    fewest = max(fewest, len(cases) // (2 * MOST_PARTS))
     offers = {0: _offer(cases, 0, fewest)}
     while len(cuts) + 1 < most:
         evidence, cut = max(offers.values(), key=lambda offer: offer[0])
@@ -121,6 +122,8 @@ def divide(cases: list[Marked], fewest: int, most: int = MOST_PARTS) -> list[Cut
 
 
 def _offer(cases: list[Marked], part: int, fewest: int) -> tuple[float, Cut]:
+    # A karyotype that is repeated is most likely one patient's, and no evidence.
+    cases = list({marked.case: marked for marked in cases}.values())
     counts = Counter(mark for _, marks in cases for mark in marks if mark.kind == IMBALANCE)
     marks = sorted(mark for mark, count in counts.items() if count > 1)
     if len(cases) < 2 * fewest or not marks:
@@ -129,7 +132,9 @@ def _offer(cases: list[Marked], part: int, fewest: int) -> tuple[float, Cut]:
     bags = np.zeros((len(cases), len(marks)))
     for row, own in enumerate(sorted(sorted(m.marks.keys() & column.keys()) for m in cases)):
         bags[row, [column[mark] for mark in own]] = 1
-    evidence, weights, threshold = best_cut(bags, fewest)
+    signs = [mark.what[0] if mark.is_whole_chromosome else "" for mark in marks]
+    sorts = np.equal.outer(signs, np.unique(signs)).astype(float)
+    evidence, weights, threshold = best_cut(bags, sorts, fewest)
     return evidence, Cut(part, dict(zip(marks, weights.tolist(), strict=True)), threshold)
 
 
@@ -156,6 +161,7 @@ def _add_group(rules: Rules, cases: list[Marked]) -> bool:
     if count and group:
         rules.cuts.setdefault(group[0], []).append(Cut(group[1], {mark: 1.0}))
     elif count:
-        last = max((founder.tier for founder in rules.founders), default=BY_COMPLEXITY)
-        rules.founders.append(Founder(mark, last + 1, 1))
+        rules.founders.append(
+            Founder(mark, max([Tier.ADDED, *(f.tier + 1 for f in rules.founders)]), 1)
+        )
     return count > 0

@@ -20,6 +20,8 @@ from cohortlens.wording import in_words
 
 SHOWN = 3
 MOST_SUBGROUPS = 5
+# A lesion names a part if its share there is this much above its share in the other parts.
+TELLING = 0.15
 # A group is named after a deletion if this share of its cases lose the arm in that way.
 USUAL = 2 / 3
 
@@ -53,7 +55,7 @@ def part_name(own: list[Marked], everyone: list[Marked], founder: Mark, rules: R
         if mark.kind != BREAKPOINT and mark != founder
     }
     ranked = sorted(excess, key=lambda mark: (-excess[mark], mark))[:SHOWN]
-    marks = [mark for mark in ranked if excess[mark] > max(1 / 4, excess[ranked[0]] / 2)]
+    marks = [mark for mark in ranked if excess[mark] > max(TELLING, excess[ranked[0]] / 2)]
     names = [
         founder_name(mark, own, rules).partition(" ")[0] if mark.kind == JUNCTION else mark.what
         for mark in marks
