@@ -35,7 +35,10 @@ class KaryotypeMethod(Method[KaryotypeCohort]):
         return NeighbourPlacer.of(cohort, grouping)
 
     def strength(self, cohort: KaryotypeCohort) -> float:
-        return tightness(self.fit(cohort))
+        """Always under the default distance, since the others have no common scale."""
+        # Sole lesions match by chance so easily that, at equal weights, they hide even hyperdiploidy.
+        burden = cohort.lesions["id"].value_counts().reindex(cohort.samples, fill_value=0)
+        return tightness(replace(self, metric=None).fit(cohort), burden**0.5)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,10 +89,6 @@ class Mercator(KaryotypeMethod):
         return cluster_profiles(
             cohort.features, self.k, metric, self.seed, self.n_jobs, cohort.normal
         )
-
-    def strength(self, cohort: KaryotypeCohort) -> float:
-        """Always under Jaccard: the other distances have no common scale."""
-        return tightness(replace(self, metric="jaccard").fit(cohort))
 
     def placer(self, cohort: KaryotypeCohort, grouping: Grouping) -> Placer[KaryotypeCohort]:
         if not isinstance(grouping, ProfileClusters):

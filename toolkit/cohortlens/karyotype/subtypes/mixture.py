@@ -1,55 +1,51 @@
 """Do these cases draw their lesions from one stock, or from two?
 
-A stock is a Dirichlet-multinomial for each sort of lesion: gains, losses and structural changes.
-That takes a case's number of each sort as given, so cases part by which lesions they have and never
-by how many. scikit-learn has no mixture of multinomials.
+With one stock, every gain falls on either side of a cut as often as the other gains do, and so for
+losses and for structural changes. With two, each lesion leans to a side. So cases part by which
+lesions they have, and never by how many or of what sort, as they would under the mixtures that
+libraries offer.
 """
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr, expit, gammaln
+from scipy import sparse
+from scipy.special import expit, logit
 
-Counts = NDArray[np.float64]
+Numbers = NDArray[np.float64]
 
 # Each of this many of the commonest lesions starts a search, so that nothing is left to a seed.
-STARTS = 12
-ROUNDS = 30
+STARTS = 8
+ROUNDS = 20
+# How firmly a lesion is expected not to lean, in imagined sightings.
+SIGHTINGS = 8
+# For each case. With their lesions shuffled, real complex cases gained up to 0.03.
+PRICE = 0.04
 
 
-def best_cut(bags: Counts, sorts: Counts, fewest: int) -> tuple[float, Counts, float]:
+def best_cut(bags: Numbers, sorts: Numbers, fewest: int) -> tuple[float, Numbers, float]:
     """The evidence for the best cut in two, and the weights and threshold that make it.
 
-    The evidence is a lower bound on the log Bayes factor of two stocks against one.
+    The evidence is the log-likelihood that two stocks gain, when each case's lesions are foretold
+    from the other cases alone, less a price. Above 0 the cut holds.
 
     bags: cases × lesions. sorts: lesions × sorts. fewest: the cases that each side needs.
     """
-    total = bags.sum(axis=0)
-    # One imagined sighting a lesion, shared out as the lesions of each sort are in all the cases.
-    prior = total * (sorts @ (sorts.sum(axis=0) / (total @ sorts)))
-
-    def log_shares(counts: Counts) -> Counts:
-        return np.log((counts + prior) / ((counts + prior) @ sorts @ sorts.T))
-
-    def log_evidence(counts: Counts) -> Counts:
-        each = gammaln(prior + counts) - gammaln(prior)
-        by_sort = gammaln((prior + counts) @ sorts) - gammaln(prior @ sorts)
-        return each.sum(axis=-1) - by_sort.sum(axis=-1)
-
-    side = bags[:, np.argsort(-total, kind="stable")[:STARTS]].T
+    total, (case, lesion) = bags.sum(axis=0), bags.nonzero()
+    by_case = sparse.csr_array(
+        (np.ones(len(case)), (case, range(len(case)))), (len(bags), len(case))
+    )
+    side = bags[:, np.argsort(-total, kind="stable")[:STARTS]]
     for _ in range(ROUNDS):
-        inside, sizes = side @ bags, side.sum(axis=1)
-        weights = log_shares(inside) - log_shares(total - inside)
-        thresholds = np.log((len(bags) - sizes + 1) / (sizes + 1))
-        side = expit(weights @ bags.T - thresholds[:, None])
-    inside = side @ bags
-    fit = log_evidence(inside) + log_evidence(total - inside) - log_evidence(total)
-    naming = len(bags) * _entropy(side.mean(axis=1)) - _entropy(side).sum(axis=1)
-    evidence = fit - naming - np.log(len(bags))
-    sizes = (side > 0.5).sum(axis=1)
+        inside, share = bags.T @ side, (side.sum(axis=0) + 1) / (len(bags) + 2)
+        usual = sorts @ ((sorts.T @ inside + 1) / (total @ sorts + 2)[:, None])
+        seen, sightings = inside + SIGHTINGS * usual, total[:, None] + SIGHTINGS
+        lean = (seen[lesion] - side[case]) / (sightings[lesion] - 1)
+        here = np.log(share) + by_case @ np.log(lean / usual[lesion])
+        there = np.log1p(-share) + by_case @ np.log((1 - lean) / (1 - usual[lesion]))
+        side = expit(here - there)
+    evidence = np.logaddexp(here, there).sum(axis=0) - PRICE * len(bags) - np.log(len(bags))
+    weights, thresholds = logit(seen / sightings) - logit(usual), -logit(share)
+    sizes = (bags @ weights > thresholds).sum(axis=0)
     evidence[np.minimum(sizes, len(bags) - sizes) < fewest] = -np.inf
     best = evidence.round(6).argmax()
-    return float(evidence[best]), weights[best], float(thresholds[best])
-
-
-def _entropy(chance: Counts) -> Counts:
-    return entr(chance) + entr(1 - chance)
+    return float(evidence[best]), weights[:, best], float(thresholds[best])
