@@ -1,12 +1,14 @@
 """How often are simulated cohorts called supported, with and without groups?
 
-    python benchmarks/calibration.py          the built-in simulators
-    python benchmarks/calibration.py --all    also other cohorts that could fool the tests
+    python benchmarks/calibration.py                every design, under both methods
+    python benchmarks/calibration.py --only lanes   the designs with this in their row
+    python benchmarks/calibration.py --rankings     how well planted genes and pairs are found
 
-Every cohort takes the path that a study takes. The results do not depend on the machine's load.
+Every cohort goes through a study. The results do not depend on the machine's load.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,20 +16,21 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from cohortlens.cluster import cluster_profiles, discover_groups
+import cohortlens as cl
 from cohortlens.examples import (
     PLANTED_PAIRS,
     SimulatedExpression,
     simulate_expression,
     simulate_karyotypes,
+    split_into_lanes,
 )
 from cohortlens.interpret.contributions import contributions
 from cohortlens.interpret.cooccurrence import cooccurrence
-from cohortlens.interpret.structure import expression_structure, karyotype_structure
 from cohortlens.karyotype import score_table
-from cohortlens.transport import invariant_measure, normalize, pairwise_emd
+from cohortlens.transport import invariant_measure, normalize
 from cohortlens.wording import SIGNIFICANCE
 
+METHODS = ("subtypes", "paper")
 GENES = 300
 CASES = 200
 CASES_FOR_PAIRS = 1200
@@ -59,6 +62,21 @@ def other_counts(
     return replace(cohort, counts=pd.DataFrame(counts, cohort.counts.index, cohort.counts.columns))
 
 
+def in_lanes(seed: int, sizes: tuple[int, ...]) -> SimulatedExpression:
+    cohort = simulate_expression(seed, sizes, outliers=0, genes=GENES)
+    return replace(cohort, counts=split_into_lanes(cohort.counts, seed=seed))
+
+
+def two_a_patient(seed: int, tissues: bool) -> SimulatedExpression:
+    """Twelve patients' barcoded pairs, which share the patient's own level of every gene."""
+    cohort, rng = planted(seed, (12, 12) if tissues else (24,)), np.random.default_rng([seed, 1])
+    own = np.tile(rng.lognormal(0, 0.5, (GENES, 12)), 2)
+    kinds = ("01A", "11A") if tissues else ("01A", "01B")
+    names = [f"TCGA-AB-{patient:04}-{kind}" for kind in kinds for patient in range(12)]
+    counts = (cohort.counts.iloc[:, :24] * own).round().astype(int).set_axis(names, axis=1)
+    return replace(cohort, counts=counts)
+
+
 def lymphoid(seed: int, groups: bool, cases: int = CASES) -> pd.Series:
     return simulate_karyotypes(cases, seed, groups).set_index("id")["karyotype"]
 
@@ -80,19 +98,36 @@ def drawn_lesions(
     return pd.Series(karyotypes)
 
 
+def pasted_twice(seed: int, groups: bool, same_ids: bool) -> pd.Series:
+    once = lymphoid(seed, groups, 60)
+    return pd.concat([once, once if same_ids else once.add_prefix("again ")])
+
+
+def one_change_each(seed: int, cases: int = 100) -> pd.Series:
+    changes = [f"{start}{number}" for start in ("47,XX,+", "45,XX,-") for number in range(1, 23)]
+    return pd.Series(np.random.default_rng(seed).choice(changes, cases))
+
+
+def two_translocations(seed: int) -> pd.Series:
+    return pd.Series(np.random.default_rng(seed).choice(TRANSLOCATIONS[:2], 40)).radd("46,XX,")
+
+
+def with_others(seed: int, simulate: Callable, others: Callable | None = None) -> pd.Series:
+    """A design's cases, followed by those of another, or by 200 normal ones."""
+    rest = others(seed) if others else pd.Series(["46,XX"] * 200)
+    return pd.concat([simulate(seed), rest], ignore_index=True)
+
+
 def measures_of(cohort: SimulatedExpression) -> pd.DataFrame:
     return invariant_measure(normalize(cohort.counts).values, cohort.network)
 
 
-def expression_supported(cohort: SimulatedExpression, seed: int) -> bool:
-    distances = pairwise_emd(measures_of(cohort), cohort.network, n_jobs=1)
-    return expression_structure(discover_groups(distances, seed=seed, n_jobs=1), seed).supported
-
-
-def karyotypes_supported(karyotypes: pd.Series, seed: int) -> bool:
-    scored = score_table(karyotypes)
-    grouping = cluster_profiles(scored.features, seed=seed, n_jobs=1)
-    return karyotype_structure(grouping, scored, seed).supported
+def verdict_on(cohort: SimulatedExpression | pd.Series, method: str) -> str:
+    if isinstance(cohort, pd.Series):
+        return cl.KaryotypeStudy(karyotypes=cohort, method=method, n_jobs=1).structure.verdict
+    network = cohort.network if method == "paper" else None
+    study = cl.SarcomaStudy(expression=cohort.counts, network=network, method=method, n_jobs=1)
+    return study.structure.verdict
 
 
 def planted_genes_first(seed: int) -> float:
@@ -117,65 +152,77 @@ def any_false_pair(seed: int) -> bool:
     return pair_table(seed, groups=False)["q"].min() <= SIGNIFICANCE
 
 
-Design = tuple[str, bool, Callable]
-EXPRESSION: list[Design] = [
+# A name, whether there are groups, and a cohort for each seed.
+DESIGNS: list[tuple[str, bool, Callable]] = [
     ("30 samples, correlated genes", False, partial(one_cloud, samples=30)),
-    ("8 + 22 samples and an outlier", True, partial(planted, sizes=(8, 22))),
-]
-MORE_EXPRESSION: list[Design] = [
     ("8 samples, independent Poisson", False, partial(other_counts, samples=8)),
-    ("40 samples, independent Poisson", False, partial(other_counts, samples=40)),
-    ("12 samples, independent negative binomial", False,
-     partial(other_counts, samples=12, dispersion=0.2)),
     *(
         (f"40 samples along one {law} gradient", False,
          partial(other_counts, samples=40, dispersion=0.05, gradient=law))
         for law in ("uniform", "exponential", "lognormal")
     ),
+    ("15 samples in two unlabelled lanes", False, partial(in_lanes, sizes=(15,))),
+    ("12 patients with two tumours each", False, partial(two_a_patient, tissues=False)),
+    ("7 + 8 samples in two unlabelled lanes", True, partial(in_lanes, sizes=(7, 8))),
+    ("12 patients with tumour and normal tissue", True, partial(two_a_patient, tissues=True)),
     ("4 + 4 samples and an outlier", True, partial(planted, sizes=(4, 4))),
     ("10 + 10 + 10 samples and an outlier", True, partial(planted, sizes=(10, 10, 10))),
+    ("8 + 22 samples and an outlier", True, partial(planted, sizes=(8, 22))),
     ("8 + 22 samples and an outlier, half the effect", True,
      partial(planted, sizes=(8, 22), effect=1.5)),
-]  # fmt: skip
-KARYOTYPES: list[Design] = [
-    ("lymphoid lesions at random, uneven complexity", False, partial(lymphoid, groups=False)),
-    ("11 lymphoid subtypes with passengers", True, partial(lymphoid, groups=True)),
-]
-MORE_KARYOTYPES: list[Design] = [
-    ("independent lesions, about 2 a case", False, partial(drawn_lesions, mean=2)),
-    ("independent lesions, about 0.15 a case", False, partial(drawn_lesions, mean=0.15)),
-    ("independent lesions, uneven complexity", False, partial(drawn_lesions, mean=3, uneven=True)),
-    ("one of 4 translocations, and nothing else", True,
-     partial(drawn_lesions, mean=0, exclusive=True)),
-    ("one of 4 translocations, and 0.5 trisomies a case", True,
+    ("60 random karyotypes twice, same ids", False,
+     partial(pasted_twice, groups=False, same_ids=True)),
+    ("60 random karyotypes twice, other ids", False,
+     partial(pasted_twice, groups=False, same_ids=False)),
+    ("100 random karyotypes and 200 normal", False,
+     partial(with_others, simulate=partial(lymphoid, groups=False, cases=100))),
+    ("100 karyotypes with one random trisomy or monosomy", False, one_change_each),
+    ("200 karyotypes, 0.15 independent lesions a case", False, partial(drawn_lesions, mean=0.15)),
+    ("200 karyotypes, independent lesions, uneven complexity", False,
+     partial(drawn_lesions, mean=3, uneven=True)),
+    ("60 lymphoid karyotypes twice, same ids", True,
+     partial(pasted_twice, groups=True, same_ids=True)),
+    ("40 karyotypes with t(8;21) or t(15;17), and 200 normal", True,
+     partial(with_others, simulate=two_translocations)),
+    ("the same 40 karyotypes, and 100 with one random change", True,
+     partial(with_others, simulate=two_translocations, others=one_change_each)),
+    ("200 karyotypes, one of 4 translocations and 0.5 trisomies", True,
      partial(drawn_lesions, mean=0.5, exclusive=True)),
 ]  # fmt: skip
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--all", action="store_true", help="add the other designs")
-    parser.add_argument("--cohorts", type=int, default=40, help="cohorts of each design")
-    options = parser.parse_args()
-    seeds = range(options.cohorts)
+def verdicts(seeds: range, only: str) -> None:
+    print("Supported / unclear / none found.\n")
+    print(f"| simulated cohort | groups | {' | '.join(METHODS)} |\n|---|---|---|---|")
+    for name, has_groups, simulate in DESIGNS:
+        row = f"{name} | {'planted' if has_groups else 'none'}"
+        if only in row:
+            for method in METHODS:
+                calls = Counter(verdict_on(simulate(seed), method) for seed in seeds)
+                row += f" | **{calls['supported']}** / {calls['unclear']} / {calls['none found']}"
+            print(f"| {row} |", flush=True)
 
-    print("| study | simulated cohort | groups | called supported |\n|---|---|---|---|")
-    for study, supported, designs in (
-        ("expression", expression_supported, EXPRESSION + MORE_EXPRESSION * options.all),
-        ("karyotypes", karyotypes_supported, KARYOTYPES + MORE_KARYOTYPES * options.all),
-    ):
-        for name, has_groups, simulate in sorted(designs, key=lambda design: design[1]):
-            calls = sum(supported(simulate(seed), seed) for seed in seeds)
-            truth = "planted" if has_groups else "none"
-            print(f"| {study} | {name} | {truth} | {calls} of {len(seeds)} |", flush=True)
 
-    print("\n| ranking | mean | worst cohort |\n|---|---|---|")
+def rankings(seeds: range) -> None:
+    print("| ranking | mean | worst cohort |\n|---|---|---|")
     for name, share in ("genes", planted_genes_first), ("lesion pairs", planted_pairs_first):
         shares = [share(seed) for seed in seeds]
         row = f"the m planted {name} among the first m | {np.mean(shares):.1%} | {min(shares):.1%}"
         print(f"| {row} |", flush=True)
     false = sum(map(any_false_pair, seeds))
     print(f"\nCohorts with no groups in which any lesion pair was called: {false} of {len(seeds)}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", default="", help="run the designs with this in their row")
+    parser.add_argument("--rankings", action="store_true", help="rank what was planted instead")
+    parser.add_argument("--cohorts", type=int, default=40, help="cohorts of each design")
+    options = parser.parse_args()
+    if options.rankings:
+        rankings(range(options.cohorts))
+    else:
+        verdicts(range(options.cohorts), options.only)
 
 
 if __name__ == "__main__":

@@ -41,3 +41,10 @@ def test_degenerate_labels_are_not_tested(labels):
 
 def test_identical_samples_are_not_tested():
     assert "identical" in label_test(Points.from_values(np.ones((30, 2))), LABELS).describe()
+
+
+def test_copies_of_a_patient_add_no_evidence():
+    values, twice = line(0.5), pd.concat([LABELS, LABELS], ignore_index=True)
+    points = Points.from_values(np.tile(values, 2)[:, None])
+    result = label_test(points, twice, patients=pd.Series([*range(30)] * 2))
+    assert result.p_value == label_test(Points.from_values(values[:, None]), LABELS).p_value

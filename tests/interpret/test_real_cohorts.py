@@ -42,7 +42,7 @@ def test_complex_karyotypes_fare_worst(aml):
     table, _, grouping = aml
     outcome = find_outcome(table)
     result = survival_by_cluster(outcome, grouping.labels)
-    worst = result.table.loc[result.table["ratio"].idxmax()]
+    worst = result.table.loc[result.table.dropna(subset="p")["ratio"].idxmax()]
     called_complex = table["complex"].astype(float).groupby(grouping.labels).mean()
     assert called_complex[worst["cluster"]] > 0.8
     assert worst["ratio"] > 2

@@ -1,10 +1,20 @@
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from cohortlens.cluster import Grouping, Points, cluster_profiles, discover_groups
-from cohortlens.interpret import stability
-from cohortlens.interpret.stability import cluster_stability
+from cohortlens.expression.cohort import ExpressionCohort
+from cohortlens.expression.subtypes import Subtypes
+from cohortlens.interpret import papers
+from cohortlens.interpret.nulls import Null
+from cohortlens.interpret.stability import cluster_stability, stability_of
+from cohortlens.interpret.structure import structure_of
+from cohortlens.interpret.support import group_support
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.karyotype.methods import Founders, Mercator
+from cohortlens.transport.method import NetworkEmd
 
 
 def blobs(*centres, size=15):
@@ -12,10 +22,17 @@ def blobs(*centres, size=15):
     return Points.from_values(pd.DataFrame(noise + np.repeat(centres, size)[:, None]))
 
 
+def support_of(method, cohort):
+    grouping = method.fit(cohort)
+    stability = stability_of(method, cohort, grouping)
+    support = group_support(method, cohort, grouping, structure_of(method, cohort), stability)
+    return grouping, stability, support
+
+
 def test_separate_groups_always_come_back():
     result = cluster_stability(discover_groups(blobs(0, 5, 10)))
     assert result.table["stability"].tolist() == [1, 1, 1]
-    assert result.describe().startswith("Every cluster is stable")
+    assert result.headline.startswith("Every cluster is stable")
 
 
 def test_the_halves_of_one_group_are_not_stable():
@@ -24,7 +41,7 @@ def test_the_halves_of_one_group_are_not_stable():
     verdicts = result.table.set_index("cluster")["verdict"]
     assert verdicts["far"] == "stable"
     assert "stable" not in verdicts[["odd", "even"]].tolist()
-    assert "1 of 3 clusters" in result.describe()
+    assert "1 of 3 clusters" in result.headline
 
 
 def test_a_cluster_of_one_is_not_called_stable():
@@ -32,14 +49,67 @@ def test_a_cluster_of_one_is_not_called_stable():
     assert cluster_stability(grouping).table["verdict"].iloc[-1] == "too small to tell"
 
 
-def test_a_large_cohort_is_sampled_and_says_so(monkeypatch):
-    monkeypatch.setattr(stability, "MOST_SAMPLES", 50)
-    result = cluster_stability(cluster_profiles(np.repeat(np.eye(4, 3, dtype=bool), 100, axis=0)))
+def test_a_large_cohort_is_sampled_and_keeps_its_small_groups(monkeypatch):
+    monkeypatch.setattr(Null, "most_refitted", 50)
+    features = np.repeat(np.eye(4, 3, dtype=bool), [200, 94, 6, 100], axis=0)
+    result = cluster_stability(cluster_profiles(features))
     assert result.table["stability"].tolist() == [1, 1, 1]
-    assert "50 of the 300 clustered samples" in result.describe()
+    assert "50 of the 400 patients" in result.describe()
 
 
 @pytest.mark.parametrize(("size", "k"), [(2, None), (15, 1), (8, 8)])
 def test_degenerate_cohorts_are_not_tested(size, k):
     result = cluster_stability(discover_groups(blobs(0, size=size), k))
-    assert "could not be tested" in result.describe()
+    assert "could not be tested" in result.headline
+
+
+def test_cases_that_the_method_leaves_unassigned_stay_so_under_any_metric():
+    strays = [f"47,XX,+{number}" for number in range(9, 23)]
+    cohort = KaryotypeCohort.from_strings(pd.Series(["47,XX,+8", "45,XX,-7"] * 10 + strays))
+    method = Mercator(k=2, metric="manhattan")
+    grouping = method.fit(cohort)
+    assert (grouping.labels == "unassigned").sum() == len(strays)
+    for result in stability_of(method, cohort, grouping), cluster_stability(grouping):
+        assert result.table["stability"].tolist() == [1, 1]
+
+
+def test_each_round_refits_one_sample_a_patient_and_covers_both_tissues():
+    seen = []
+
+    @dataclass(frozen=True, kw_only=True)
+    class Watched(NetworkEmd):
+        def fit(self, cohort):
+            seen.append(cohort.patients)
+            return super().fit(cohort)
+
+    grouping = discover_groups(blobs(0, 5))
+    cohort = replace(papers.on_distances(grouping)[1], patients=pd.Series([*range(15)] * 2))
+    assert stability_of(Watched(), cohort, grouping).table["stability"].min() > 0.9
+    assert len(seen) == 20
+    assert all(patients.is_unique for patients in seen)
+
+
+@pytest.mark.parametrize("method", [NetworkEmd(k=3), Subtypes(k=3)])
+def test_a_stable_cut_through_one_cloud_is_not_supported(method):
+    rng = np.random.default_rng(0)
+    along, apart = np.append(np.linspace(-2, 2, 40), np.zeros(15)), np.repeat([0, 5], [40, 15])
+    values = pd.DataFrame(rng.normal(size=(200, 2)) @ [along, apart] + rng.normal(8, 1, (200, 55)))
+    cohort = ExpressionCohort.from_values(values)
+    if isinstance(method, NetworkEmd):
+        cohort = papers.on_distances(discover_groups(Points.from_values(values.T)))[1]
+    grouping, stability, support = support_of(method, cohort)
+    assert (stability.table["verdict"] == "stable").all()
+    assert support[grouping.labels[[0, 39, 54]]].tolist() == ["unclear", "unclear", "supported"]
+
+
+def test_a_trisomy_that_falls_by_chance_is_not_supported_beside_translocations():
+    texts = ["46,XX,t(8;21)(q22;q22)", "46,XY,t(15;17)(q24;q21)"] * 20
+    texts += [f"47,XX,+{number}" for number in range(1, 23)] * 3 + ["47,XX,+8"] * 6
+    grouping, _, support = support_of(Founders(), KaryotypeCohort.from_strings(pd.Series(texts)))
+    answers = support[grouping.labels.iloc[[0, 1, -1]]]
+    assert answers.tolist() == ["supported", "supported", "unclear"]
+
+
+def test_no_group_is_surer_than_its_cohort():
+    method, cohort = papers.on_distances(discover_groups(blobs(0, 0)))
+    assert "supported" not in support_of(method, cohort)[2].tolist()
