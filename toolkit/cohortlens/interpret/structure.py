@@ -81,13 +81,13 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
         if len(samples) > MOST_TESTED:
             samples = samples[np.sort(rng.choice(len(samples), MOST_TESTED, replace=False))]
         simulation = chance.simulate(method, samples, rng)
-        observed = method.strength(simulation.real)
-        enough = own_threshold(method)
+        enough, tested = own_threshold(method), simulation.real
+        if enough and len(samples) < len(everyone):
+            # A small group may have missed the draw, and a test's statistic holds at any size.
+            samples, tested = everyone, cohort.subset(everyone)
+        observed = method.strength(tested)
         nulls = islice(simulation.nulls, MOST_DRAWS if observed > enough else USUAL_DRAWS)
         null = _draw_until_clear(observed, map(method.strength, nulls))
-        if enough and len(samples) < len(everyone) and monte_carlo_p(observed, null) > SUPPORTED:
-            # A small group may have missed the draw. A test's statistic holds at any size.
-            samples, observed = everyone, method.strength(cohort.subset(everyone))
         p_value = monte_carlo_p(observed, null)
         verdict: Verdict = "unclear"
         if p_value <= SUPPORTED and observed > enough:
@@ -101,7 +101,7 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
     found = Structure(
         headline="",
         caveats=(simulation.lead,) if simulation.lead and verdict != "supported" else (),
-        details=(simulation.how, f"The test counted {len(samples):,} {chance.counted}{drawn}."),
+        details=(simulation.how, f"The test counted {len(tested.samples):,} {chance.counted}{drawn}."),
         verdict=verdict,
         borderline=borderline,
         statistic=method.statistic,
