@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from cohortlens.examples import simulate_expression, split_into_lanes
+from cohortlens.expression.cohort import ExpressionCohort
 from cohortlens.expression.replicates import join_replicates, near_duplicates
 
 
@@ -41,8 +42,9 @@ def test_groups_that_are_tight_in_every_gene_are_no_replicates(groups, size):
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"), [("khan_srbct", {"EWS-C6", "EWS-C9"}), ("tcga_kidney_paired", set())]
+    ("name", "expected"), [("khan_srbct", {"EWS-C6", "EWS-C9"}), ("tcga_gbm", set())]
 )
 def test_real_cohorts_keep_their_patients_apart(data, name, expected):
     path = data / "expression/cohorts" / name / "expression.tsv.gz"
-    assert set(near_duplicates(pd.read_csv(path, sep="\t", index_col=0))["sample"]) == expected
+    cohort = ExpressionCohort.from_table(pd.read_csv(path, sep="\t", index_col=0))
+    assert set(near_duplicates(cohort.values)["sample"]) == expected

@@ -12,11 +12,12 @@ from cohortlens.errors import some_of
 from cohortlens.patients import linked
 from cohortlens.wording import counted
 
-# Two, three or four replicates differ by less than these shares of what parts them from the next
-# nearest sample. Simulated lanes reach 0.3. In seventeen real cohorts, two patients come no nearer
-# than 0.55, and four normal brains among glioblastomas 0.53. More than four are a group.
-CLOSER = (0.5, 0.35, 0.35)
-MOST_REPLICATES = len(CLOSER) + 1
+# Replicates differ by less than this share of what parts them from the next nearest sample.
+# Simulated lanes give 0.1 to 0.3. In seventeen real cohorts the nearest of two patients, normal
+# brains among glioblastomas, give 0.38.
+CLOSER = 1 / 3
+# More samples than this, however alike, are a group.
+MOST_REPLICATES = 4
 # Where most samples have such a leap, the whole cohort was run in lanes, and less will do.
 CLOSER_THROUGHOUT, CLOSER_IF_THROUGHOUT = 0.6, 0.8
 # Among fewer distinct samples, nothing shows how far apart two patients usually are.
@@ -60,8 +61,9 @@ def _replicate_sets(values: pd.DataFrame) -> pd.DataFrame:
         neighbours, differences = _nearest(profiles)
         ratios = (differences[:, :-1] + 1e-9) / (differences[:, 1:] + 1e-9)
         throughout = np.median(ratios.min(axis=1)) < CLOSER_THROUGHOUT
-        for others, limit in enumerate(CLOSER, 1):
-            close = ratios[:, others - 1] < (CLOSER_IF_THROUGHOUT if throughout else limit)
+        limit = CLOSER_IF_THROUGHOUT if throughout else CLOSER
+        for others in range(1, MOST_REPLICATES):
+            close = ratios[:, others - 1] < limit
             sets = {own: {own, *neighbours[own, :others]} for own in np.flatnonzero(close)}
             # Members must all have each other as nearest. A larger set replaces those within it.
             rows |= {
