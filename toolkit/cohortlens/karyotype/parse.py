@@ -94,7 +94,7 @@ class Karyotype(BandSets):
         return self._gathered.rows() if self._own else ()
 
     def lesions_of(self, clone: int) -> tuple[Lesion, ...]:
-        """The lesions of one of the patient's clones, numbered from 0."""
+        """The lesions of one of the patient's clones, numbered from 1."""
         return self._gathered.rows(clone)
 
     @property
@@ -112,7 +112,7 @@ class Karyotype(BandSets):
     def modal_number(self) -> int | None:
         """The number of chromosomes in the largest abnormal clone of the lowest ploidy."""
         own = self._own
-        return own[self._gathered.modal_clone()].cell.draft.middle_count if own else None
+        return own[self._gathered.modal_clone - 1].cell.draft.middle_count if own else None
 
     @cached_property
     def _own(self) -> list[Reading]:

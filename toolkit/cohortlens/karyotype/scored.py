@@ -1,6 +1,6 @@
 """A table of karyotypes as its lesions, and the tables that follow from them on demand."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -14,7 +14,7 @@ from cohortlens.karyotype.iscn.model import Lesion, Masks, is_normal, union
 from cohortlens.karyotype.lesions.risk import Assessment, assess, ploidy_class
 
 _ROW_BYTES = -(-len(FEATURES) // 8)
-_ROWS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 128
 _HANDLE = "lesions"
 
 
@@ -40,23 +40,23 @@ class Scored:
     @cached_property
     def features(self) -> pd.DataFrame:
         """Units × 2,748 booleans: is each band lost, gained or fused?"""
-        parts = [[bits] for bits in self.as_read["bits"]]
-        for unit, bits in zip(self._owners, self.lesions["bits"], strict=True):
-            parts[unit].append(bits)
+        masks = self.as_read["bits"].tolist()
+        for unit, parts in enumerate(self._by_unit(self.lesions["bits"].tolist())):
+            masks[unit] = union([masks[unit], *parts])
         # The handle holds a copy without this cache, so that dropping the frame frees it.
-        return feature_table(list(map(union, parts)), self.as_read.index, replace(self)._itself)
+        return feature_table(masks, self.as_read.index, replace(self)._itself)
 
     @cached_property
     def normal(self) -> pd.Series:
         """Whether each unit was read in full, and has no lesion that counts or is in doubt."""
-        reasons = self._by_unit(self.lesions["why_not_counted"])
+        reasons = self._by_unit(self.lesions["why_not_counted"].tolist())
         found = list(map(is_normal, self.as_read["complete"], reasons))
         return pd.Series(found, self.as_read.index, dtype=bool, name="normal")
 
     @cached_property
     def units(self) -> pd.DataFrame:
         """Each unit's `case`, `karyotype`, the names of its counted `lesions`, and if `normal`."""
-        names = self._by_unit(self.lesions["lesion"].where(self.lesions["counted"], ""))
+        names = self._by_unit(self.lesions["lesion"].where(self.lesions["counted"], "").tolist())
         counted = [tuple(dict.fromkeys(filter(None, each))) for each in names]
         lesions = pd.Series(counted, self.as_read.index, dtype=object)
         return self.as_read[["case", "karyotype"]].assign(lesions=lesions, normal=self.normal)
@@ -90,7 +90,7 @@ class Scored:
             raise InputError(f"These ids of lesions are not in the cohort: {some_of(strays)}.")
         return owners
 
-    def _by_unit(self, values: Sequence | pd.Series) -> list[list]:
+    def _by_unit(self, values: list) -> list[list]:
         grouped: list[list] = [[] for _ in range(len(self.as_read))]
         for unit, value in zip(self._owners.tolist(), values, strict=True):
             grouped[unit].append(value)
@@ -132,7 +132,8 @@ def feature_table(
         packed = b"".join(map(_pack, masks[start : start + _ROWS_AT_ONCE]))
         block = np.frombuffer(packed, dtype=np.uint8).reshape(-1, _ROW_BYTES)
         bits = np.unpackbits(block, axis=1, bitorder="little")
-        values[start : start + len(bits)] = bits.take(FEATURE_BITS, axis=1)
+        rows = values[start : start + len(bits)].view(np.uint8)
+        bits.take(FEATURE_BITS, axis=1, out=rows, mode="clip")
     table = pd.DataFrame(values, index=index, columns=FEATURES, copy=False)
     handle = table.attrs[_HANDLE] = _Handle("not saved")
     handle.scored = scored

@@ -1,9 +1,13 @@
 """Read many karyotypes, each distinct string once."""
 
-from collections.abc import Callable, Iterable
+import gc
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from cohortlens.errors import InputError, some_of, suggestion
@@ -41,6 +45,22 @@ class _Summary(NamedTuple):
     problems: tuple[Problem, ...]
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Parsing makes millions of tuples and no cycles, and Python would scan them over and over."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # what was made counts as old, without being scanned
+            gc.freeze()
+            gc.unfreeze()
+        if collecting:
+            gc.enable()
+
+
+@_uncollected()
 def score_table(karyotypes: pd.Series, unit: str = "case") -> Scored:
     """Score a Series of ISCN strings, indexed by id, by `case` or by `clone`.
 
@@ -77,6 +97,7 @@ def _notes(summaries: list[_Summary]) -> tuple[str, ...]:
     return (note,) if cut else ()
 
 
+@_uncollected()
 def lgf_matrix(strings: pd.Series | Iterable[str]) -> pd.DataFrame:
     """Samples × 2,748 booleans: is each of 916 bands lost, gained or fused in any clone?
 
@@ -133,7 +154,7 @@ def _case(case: Karyotype) -> _Unit:
 
 def _clones(case: Karyotype) -> list[_Unit]:
     units = []
-    for number, clone in enumerate(clone for clone in case.clones if not clone.donor):
+    for number, clone in enumerate((each for each in case.clones if not each.donor), 1):
         start, end = clone.span
         lesions = tuple(
             # An inherited lesion is written in another clone.
@@ -159,11 +180,8 @@ def _unit(
 
 
 def _frame(rows: list, names: tuple[str, ...], types: dict[str, str]) -> pd.DataFrame:
-    columns = {
-        name: pd.Series([row[at] for row in rows], dtype=types.get(name, object))
-        for at, name in enumerate(names)
-    }
-    return pd.DataFrame(columns, copy=False)
+    cells = np.fromiter(chain.from_iterable(rows), object, len(rows) * len(names))
+    return pd.DataFrame(cells.reshape(-1, len(names)), columns=names, dtype=object).astype(types)
 
 
 def _problem_table(ids: pd.Index, summaries: list[_Summary]) -> pd.DataFrame:

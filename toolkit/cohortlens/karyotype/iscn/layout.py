@@ -87,9 +87,9 @@ _LAST_BRACKET = re.compile(r"(?<!\()\[(?!\d+\](?:\[|,?[-+?]+[\dxymrdi]|,?[a-z]+\
 _CELLS = re.compile(r"\(?\[(?P<cp>cp)?(?P<cells>\d{1,5})?(?P<rest>[^\[\]]*)\]?")
 # A clone ends at a slash outside square brackets, or where the next plainly starts without one.
 _BOUNDARY = re.compile(
-    r"(?P<cells>\[(?:cp)?\d[^\[\]()]*\])|(?<!w)(?P<slash>/+)"
+    r"(?=[\[/\d])(?:(?P<cells>\[(?:cp)?\d[^\[\]()]*\])|(?<!w)(?P<slash>/+)"
     rf"|(?<=[^-~/(?])(?={_COUNT}(?:[-~]{_COUNT})?(?:<\dn>,?|[,.;])"
-    r"(?:[xy][xy?]*(?![a-bd-z]{2}|[;)])|idem|sd?l))"
+    r"(?:[xy][xy?]*(?![a-bd-z]{2}|[;)])|idem|sd?l)))"
 )
 _EITHER = re.compile(r"[^n]or\d")
 _NO_INFORMATION = re.compile(r"""[\]"'.,;`]*""")
@@ -223,13 +223,11 @@ def _read_sex_and_parent(source: Source, draft: Draft, position: int, end: int) 
 
 def _read_events(draft: Draft, match: re.Match[str]) -> None:
     text, offset = match[0], match.start()
-    if text.startswith("inc "):
+    if text[0] == "i" and text.partition(" ")[0] == "inc":
         draft.incomplete, text, offset = True, text[3:], offset + 3
-    if match["cells"]:
+    if match.lastgroup == "cells":
         draft.composite = True
-    elif text == "inc":
-        draft.incomplete = True
-    elif draft.events and len(draft.sex) < 4 and _LATE_SEX.fullmatch(text) and _on_sex(draft):
+    elif text[:1] in "?xy" and len(draft.sex) < 4 and _LATE_SEX.fullmatch(text) and _on_sex(draft):
         # 46,add(X)(p22),Y lists the normal one last.
         draft.sex += "?" if "?" in text else text.rstrip("c").upper()
         draft.sex_at = draft.sex_at or match.span()
@@ -241,8 +239,8 @@ def _read_events(draft: Draft, match: re.Match[str]) -> None:
 
 def _on_sex(draft: Draft) -> bool:
     """Whether the only event so far rearranges an X."""
-    changes = draft.events[0].item.changes
-    steps = changes[0].steps if changes and len(draft.events) == 1 else ()
+    changes = draft.events[0].item.changes if len(draft.events) == 1 else ()
+    steps = changes[0].steps if changes else ()
     return bool(steps) and "X" in steps[0].chromosomes
 
 

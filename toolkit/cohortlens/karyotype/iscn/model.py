@@ -19,11 +19,13 @@ class Masks(NamedTuple):
 
 
 def union(parts: list[Masks]) -> Masks:
+    if len(parts) == 1:
+        return parts[0]
     loss = gain = fusion = 0
-    for part in parts:
-        loss |= part.loss
-        gain |= part.gain
-        fusion |= part.fusion
+    for lost, gained, fused in parts:
+        loss |= lost
+        gain |= gained
+        fusion |= fused
     return Masks(loss, gain, fusion)
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from cohortlens.karyotype.bands import NAMED_BANDS, UNKNOWN
+from cohortlens.karyotype.bands import ARMS, NAMED_BANDS, UNKNOWN
 from cohortlens.karyotype.iscn.breakpoints import Breakpoint
 from cohortlens.karyotype.iscn.derivatives.readings import BALANCED
 from cohortlens.karyotype.iscn.grammar import Change
@@ -33,6 +33,7 @@ class Identity(NamedTuple):
     """A lesion apart from the case that has it. The fields are those of the lesion table.
 
     `host` is the derivative that it was written in, and `doubtful` whether a `?` covers it.
+    `fusion` is the mask of its breaks. `arm` is that of `del(5q)`, known even if no band is.
     """
 
     name: str
@@ -45,6 +46,7 @@ class Identity(NamedTuple):
     doubtful: bool = False
     host: str = ""
     fusion: int = 0
+    arm: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=1 << 15)
@@ -147,6 +149,7 @@ def _of_step(step: Rearrangement, host: str, doubtful: bool) -> Identity:
         doubtful or step.doubtful,
         host,
         fusion,
+        (name[4:-1],) if name[4:-1] in ARMS else (),
     )
 
 
@@ -158,6 +161,7 @@ def _sites(step: Rearrangement) -> list[str]:
     return list(step.outline or map(_site, points))
 
 
+@lru_cache(maxsize=4096)
 def _site(point: Breakpoint) -> str:
     chromosome, numbers = point.bands[0].chromosome, {band.number[:2] for band in point.bands}
     if chromosome == UNKNOWN:
@@ -192,6 +196,7 @@ def _joins(step: Rearrangement, sites: list[str]) -> tuple[Join, ...]:
     return tuple(dict.fromkeys(map(_in_order, pairs)))
 
 
+@lru_cache(maxsize=1 << 13)
 def _in_order(pair: Join) -> Join:
     one, other = (site_parts(site)[0] for site in pair)
     first = pair[0] <= pair[1] if one == other else in_iscn_order((one, other))[0] == one

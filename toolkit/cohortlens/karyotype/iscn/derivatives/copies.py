@@ -29,6 +29,8 @@ def sure_signs(least: Sequence[Rise], most: Sequence[Rise]) -> tuple[int, int]:
 
 
 def _signs(profile: Sequence[Rise]) -> tuple[int, int]:
+    if not profile:
+        return 0, 0
     below = above = level = previous = 0
     for position, rise in sorted(profile):
         if level and position != previous:
