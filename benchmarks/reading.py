@@ -4,7 +4,6 @@ Run on Linux with `python benchmarks/reading.py`. The counts are simulated, and 
 the rows of ../shared/data/karyotypes/mitelman_all.tsv, repeated.
 """
 
-import gzip
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -19,17 +18,17 @@ import pandas as pd
 from cohortlens.io import read_expression, read_karyotypes
 
 KARYOTYPES = Path(__file__).resolve().parents[2] / "shared/data/karyotypes/mitelman_all.tsv"
-GENES, SAMPLES, CASES = 60_000, 300, 250_000
+GENES, SAMPLES, CASES = 20_000, 2000, 250_000
 
 Reader = Callable[[Path], pd.DataFrame]
 
 
 def write_counts(path: Path, as_logs: bool) -> Path:
     rng = np.random.default_rng(0)
-    counts = rng.poisson(rng.lognormal(3, 2.5, (1000, 1)), (1000, SAMPLES))
-    values = np.log2(counts + 1) if as_logs else counts
+    counts = rng.poisson(rng.lognormal(3, 2.5, (200, 1)), (200, SAMPLES))
+    values = np.log2(counts + 1).round(4) if as_logs else counts
     rows = ["\t".join(map(str, row)) for row in values.tolist()]
-    with gzip.open(path, "wt", compresslevel=1) as table:
+    with path.open("w") as table:
         print("gene", *(f"S{sample}" for sample in range(SAMPLES)), sep="\t", file=table)
         for gene, row in enumerate(islice(cycle(rows), GENES)):
             print(f"ENSG{gene:011}", row, sep="\t", file=table)
@@ -70,8 +69,8 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         jobs: list[tuple[str, Reader, Path]] = [
-            (f"counts, {size}", read_expression, write_counts(folder / "a.tsv.gz", False)),
-            (f"log2(count + 1), {size}", read_expression, write_counts(folder / "b.tsv.gz", True)),
+            (f"counts, {size}", read_expression, write_counts(folder / "a.tsv", False)),
+            (f"log2(count + 1), {size}", read_expression, write_counts(folder / "b.tsv", True)),
             (f"{CASES:,} karyotypes", read_karyotypes, write_karyotypes(folder / "c.tsv")),
         ]
         for title, read, path in jobs:

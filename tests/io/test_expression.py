@@ -56,6 +56,9 @@ SAME_TABLE = {
     "long, unknown names": "Var1,Var2,x\na,TP53,1200.5\na,MYC,0.25\nb,TP53,3\nb,MYC,70\n",
     "long, two measures": "gene_id,symbol,sample,tpm,count\n1,TP53,a,1,1200.5\n2,MYC,a,1,0.25\n"
     "1,TP53,b,1,3\n2,MYC,b,1,70\n",
+    "long, with a covariate": "sample,age,gene,value\na,5,TP53,1200.5\na,5,MYC,0.25\n"
+    "b,6,TP53,3\nb,6,MYC,70\n",
+    "paths": "gene,/home/ann/a/x.cram,/home/ann/b/x.cram\nTP53,1200.5,3\nMYC,0.25,70\n",
     "GTEx's GCT": "#1.2\n2\t2\nName\tDescription\ta\tb\nENSG00000141510.1\tTP53\t1200.5\t3\n"
     "ENSG00000136997.1\tMYC\t0.25\t70\n",
     "GCT 1.3": "#1.3\n2\t2\t1\t1\nid\tentrez\ta\tb\ndose\tna\t1\t2\n"
@@ -135,6 +138,7 @@ def test_three_decimals_throughout_are_decimals(write):
         ("gene,a,b\nTP53,1,2\nMYC,1,-Inf\n", "in column 'b', the value is infinite"),
         ("gene;a;b\nTP53;1.5;2\nMYC;1,5;3\n", "'1,5' does not fit the decimal mark '.'"),
         ("gene,a\nTP53,1,5\nMYC,2,5\n", "line 2: there are 2 columns, but this row has 3"),
+        ("gene,sample,x,y\nA,a,1,2\nA,b,3,4\n", "Call the one to read 'value'"),
         ("gene,a,a\nTP53,1,2\n", "more than one sample called a"),
         ("gene,a,,c\nTP53,1,2,3\n", "column 3 has values but no name"),
         ("TP53,1,2\nMYC,3,4\n", "line 1: expected the names of the samples"),
@@ -158,7 +162,7 @@ def test_faults_are_named_with_their_place(write, refusal, text, cause):
 
 
 def test_gaps_and_negative_values_pass_and_the_samples_with_gaps_are_named(write):
-    path = write("gene,a,b,c\nTP53,-1.5,2,\nMYC,NA,4,\nEGFR,5,6,NaN\nKRAS,,n/a,\n")
+    path = write("gene,a,b,c\nTP53,-1.5,2,\nMYC,NA,4,\nEGFR,5,6,NaN\nKRAS,#DIV/0!,n/a,\n")
     assert read_expression(path).fillna(99).T.to_dict("list") == {
         "TP53": [-1.5, 2],
         "MYC": [99, 4],
@@ -171,6 +175,16 @@ def test_gaps_and_negative_values_pass_and_the_samples_with_gaps_are_named(write
 def test_a_long_table_may_number_its_samples_and_lack_a_pair(write):
     table = read_expression(write("gene,sample,count\nTP53,1,5\nTP53,2,6\nMYC,2,7\n"))
     assert table.fillna(-1).to_dict("index") == {"TP53": {"1": 5, "2": 6}, "MYC": {"1": -1, "2": 7}}
+
+
+def test_two_samples_may_be_called_case_and_control(write):
+    table = read_expression(write("gene,case,control\nTP53,1,2\nMYC,1,4\nEGFR,3,3\n"))
+    assert list(table) == ["case", "control"]
+
+
+def test_a_column_of_runs_makes_no_long_table(write):
+    rows = "".join(f"s{n},r{n % 2},1,2\n" for n in range(8))
+    assert read_expression(write(f"sample,run,TP53,MYC\n{rows}")).shape == (2, 8)
 
 
 def test_a_column_that_describes_the_genes_makes_no_long_table(write):

@@ -49,6 +49,7 @@ def test_hgnc_serves_both_sides(write, row, node, final, how):
         ("ENSG00000141510.18", "ENSG00000141510"),
         ("TP53|7157", "TP53"),
         ("TP53|7157", "7157"),
+        ("7157.0", "7157"),
         ("Sep-07", "SEPT7"),
         ("07-Sep", "SEPTIN7"),
         ("2021-09-07", "SEPT7"),
@@ -140,7 +141,7 @@ def test_without_a_network_ids_are_mapped_where_they_can_be():
 
 
 def test_gene_sets(write, refusal):
-    gmt = write("P53\thttp://x\tTP53\tMDM2\tTP53\t\nRAS, up\t\tKRAS,1.0\n", "sets.gmt")
+    gmt = write("My sets\nP53\thttp://x\tTP53\tMDM2\tTP53\t\nRAS, up\t\tKRAS,1.0\n", "sets.gmt")
     assert read_gene_sets([gmt, gmt, {"P53": ("ATM",)}]) == {
         "P53": ["TP53", "MDM2"],
         "RAS, up": ["KRAS"],

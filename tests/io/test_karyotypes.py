@@ -1,4 +1,5 @@
 import zipfile
+from itertools import product
 
 import pytest
 
@@ -202,6 +203,7 @@ def test_a_column_named_as_personal_gives_way_to_the_study_id(write, name):
         ("PDID", ["PD8138a", "PD7631a", "PD10790a"]),
         ("id", ["1000001", "1000002", "1000007"]),
         ("id", ["normal", "typo", "AML"]),
+        ("Sample", ["Pt1 Dx", "Pt1 Relapse", "Pt2 Dx"]),
         ("Case", ["Case A", "Case B", "Case C"]),
         ("Sample name", ["01-002-03", "01-002-04", "02-001-01"]),
         (None, ["AML-01", "AML-02", "CML-01"]),
@@ -209,6 +211,15 @@ def test_a_column_named_as_personal_gives_way_to_the_study_id(write, name):
 )
 def test_a_studys_codes_are_taken(write, header, ids):
     assert ids_of(write, header, ids) == ids
+
+
+@pytest.mark.parametrize("form", ["{} {}", "{1}{0}", "{1}, {0} 7"])
+@pytest.mark.parametrize("case", [str.title, str.upper])
+def test_names_are_noticed_in_a_large_cohort_where_first_names_repeat(write, form, case):
+    surnames = ["".join(letters) + "son" for letters in product("bdhkmp", "aeiou", "lnrs")]
+    names = [case(form.format(first, last)) for first in ("ann", "bob") for last in surnames]
+    path = write("Patient\tKaryotype\n" + "".join(f"{name}\t46,XX\n" for name in names))
+    assert read_karyotypes(path)["id"].str.isdecimal().all()
 
 
 def test_id_column_takes_any_column(write):

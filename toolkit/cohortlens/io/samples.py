@@ -58,7 +58,7 @@ def _read(grid: Grid, sample_column: str | None) -> tuple[pd.DataFrame, list[str
     else:
         column = find_column(table, sample_column, grid.source)
 
-    named = table[table[column] != ""]
+    named = table[~table[column].str.lower().isin(["", "total"])]
     distinct = named.drop_duplicates()
     counts = {
         "Rows of the sample table without a sample name, left out": len(table) - len(named),
@@ -193,6 +193,6 @@ def _positions(names: Iterable[tuple[int, str]]) -> dict[str, int]:
 
 def _loose(name: str) -> str:
     """R writes 7-a as X7.a, Excel writes 007 as 7, and a sample sheet lists whole file names."""
-    name = re.sub(r"\.(rna_seq\..*|htseq[._]counts.*|bam)$", "", name)
+    name = re.sub(r"\.(rna_seq\..*|htseq[._]counts.*|bam)$|[._ ](counts?|TPM|FPKM)$", "", name)
     name = re.sub(r"[^\w+]|_", ".", re.sub(r"^X(?=\d)", "", name)).casefold()
     return name.lstrip("0") or name if name.isdigit() else name

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 
 from cohortlens.errors import InputError, some_of
 from cohortlens.io.expression.non_samples import other_measures
-from cohortlens.io.genes.identifiers import ID_COLUMNS, SYMBOL_COLUMNS, are_probes, usual_kind
+from cohortlens.io.genes.identifiers import GENE_COLUMNS, SYMBOL_COLUMNS, are_probes, usual_kind
 from cohortlens.io.samples import SAMPLE_COLUMNS, names_samples
 from cohortlens.io.tables.grid import Grid, Row
 from cohortlens.io.tables.numbers import is_number
-from cohortlens.io.tables.table import column_among, header_cells, key
+from cohortlens.io.tables.table import find_column, header_cells, key
 from cohortlens.missing import is_missing
 
-_GENE_COLUMNS = (*SYMBOL_COLUMNS, *ID_COLUMNS)
-_LABEL_COLUMNS = (*_GENE_COLUMNS, *SAMPLE_COLUMNS)
+_LABEL_COLUMNS = (*GENE_COLUMNS, *SAMPLE_COLUMNS)
 # Often numbers, but never a sample or a gene. Others are known later, by their values.
 _ANNOTATIONS = frozenset(
     {"chr", "chrom", "chromosome", "chromosomename", "seqnames", "start", "end", "stop", "strand"}
@@ -23,13 +22,9 @@ _ANNOTATIONS = frozenset(
     | {"basemean", "log2foldchange", "lfcse", "stat", "pvalue", "padj", "logfc", "logcpm", "fdr"}
     | {"aveexpr", "adjpval", "qvalue", "gweight", "unnamed0", "notes", "comment", "comments"}
 )
-STRANDS = ("unstranded", "strandedfirst", "strandedsecond")  # STAR's, as the GDC names them
-# The column of counts in a file of one sample, and another column that tells the program.
-_COUNT_COLUMNS = {
-    "numreads": "tpm",  # salmon
-    "estcounts": "tpm",  # kallisto
-    "expectedcount": "tpm",  # RSEM
-}
+_STRANDS = ("unstranded", "strandedfirst", "strandedsecond")  # STAR's, as the GDC names them
+_ESTIMATED_COUNTS = ("numreads", "estcounts", "expectedcount")  # salmon's, kallisto's and RSEM's
+_VALUE = re.compile(r"value|expr(ession)?|(raw)?counts?|reads|tpm|[fr]pkm")  # in a long table
 
 
 class NotExpressionError(InputError):
@@ -79,15 +74,12 @@ def find_layout(grid: Grid, gene_column: str | None = None) -> Layout:
     text = {place for place in range(width) if _is_text(rows, place)}
     labels = _symbols_first(range(1 + row_fields), rows) if gct else _label_columns(names, text)
     if gene_column is not None:
-        labels = [names.index(column_among(names, gene_column, grid.source))]
+        labels = [names.index(find_column(names, gene_column, grid.source))]
     keys = [key(name) for name in names]
-    if set(STRANDS) <= set(keys):
-        values = list(map(keys.index, STRANDS))
-        return Layout(after, names, width, labels, values, notes, counts=True, strands=True)
-    for counts, companion in _COUNT_COLUMNS.items():
-        if counts in keys and companion in keys and not any(map(names_samples, keys)):
-            notes.append(f"The values are those of the column '{names[keys.index(counts)]}'.")
-            return Layout(after, names, width, labels, [keys.index(counts)], notes, counts=True)
+    if counted := _count_columns(keys):
+        strands = len(counted) > 1
+        notes += [] if strands else [f"The values are those of the column '{names[counted[0]]}'."]
+        return Layout(after, names, width, labels, counted, notes, counts=True, strands=strands)
 
     values = [
         place
@@ -103,8 +95,10 @@ def find_layout(grid: Grid, gene_column: str | None = None) -> Layout:
     taken_for_r = len(keys) > len(header.cells)
     if taken_for_r and keys[1] in SYMBOL_COLUMNS and 0 in text and 1 not in text:
         raise grid.ragged(rows[0], len(header.cells))
-    sample, values = _long_form(names, text, labels, values)
-    labels = [place for place in labels if place != sample]
+    sample = _sample_column(keys, text, labels[0], values, rows)
+    if sample is not None:
+        labels = [place for place in labels if place != sample]
+        values = [_long_values(grid, names, [place for place in values if place != sample])]
     used = {*values, labels[0], sample}
     if others := [name for place, name in enumerate(names) if name and place not in used]:
         notes.append(f"Annotation columns left out of {grid.source.name}: {some_of(others, 12)}.")
@@ -112,19 +106,40 @@ def find_layout(grid: Grid, gene_column: str | None = None) -> Layout:
     return Layout(after, names, width, labels, values, notes, probes=probes, sample=sample)
 
 
-def _long_form(
-    names: list[str], text: set[int], labels: list[int], values: list[int]
-) -> tuple[int | None, list[int]]:
-    """If a row may be a gene and a sample: the column of samples, and the one column of values."""
-    keys = [key(name) for name in names]
-    others = [p for p in sorted({*text, *labels, *values}) if p != labels[0]]
-    named = [p for p in others if names_samples(keys[p]) and (p not in values or len(values) == 2)]
-    unknown = [p for p in others if p in text and keys[p] not in (*_ANNOTATIONS, *_GENE_COLUMNS)]
-    lesser = other_measures([names[place] for place in values])
-    best = [p for p, less in zip(values, lesser, strict=True) if not less and p not in named]
-    return (
-        ([*named, *unknown][0], best) if (named or unknown) and len(best) == 1 else (None, values)
-    )
+def _count_columns(keys: list[str]) -> list[int]:
+    """In a program's file of one sample: STAR's three columns, or the estimated counts."""
+    if set(_STRANDS) <= set(keys):
+        return list(map(keys.index, _STRANDS))
+    is_one_sample = "tpm" in keys and not any(map(names_samples, keys))
+    return [keys.index(name) for name in _ESTIMATED_COUNTS if is_one_sample and name in keys][:1]
+
+
+def _sample_column(
+    keys: list[str], text: set[int], gene: int, values: list[int], rows: list[Row]
+) -> int | None:
+    """In a long table genes come again, or else the whole head is of a sample or two."""
+    named = [place for place, name in enumerate(keys) if names_samples(name)]
+    unknown = [p for p in sorted(text) if keys[p] not in (*_ANNOTATIONS, *GENE_COLUMNS)]
+    # Beside many columns of numbers, `sample` and `run` are those of a table with genes in columns.
+    for place in named + unknown if len(values) == 1 else named * (not names_samples(keys[gene])):
+        genes, samples = ({row.cell(p) for row in rows} for p in (gene, place))
+        repeats = len(genes) < 0.7 * len(rows) or len(samples) <= 2 < len(rows) / 2
+        if place != gene and repeats and (place in text or len(set(values) - {place}) == 1):
+            return place
+    return None
+
+
+def _long_values(grid: Grid, names: list[str], places: list[int]) -> int:
+    lesser = other_measures([names[place] for place in places])
+    best = [place for place, less in zip(places, lesser, strict=True) if not less]
+    if len(best) > 1:
+        best = [place for place in best if _VALUE.fullmatch(key(names[place]))]
+    if len(best) != 1:
+        raise InputError(
+            f"{grid.source} has a row for each gene and sample, and several columns of numbers: "
+            f"{some_of([names[place] for place in places])}. Call the one to read 'value'."
+        )
+    return best[0]
 
 
 def _is_data(names: list[str], rows: list[Row]) -> bool:
@@ -142,7 +157,7 @@ def _without_header(grid: Grid, first: Row, rows: list[Row]) -> Layout:
     """htseq-count's id, further attributes and count; or the columns of STAR's ReadsPerGene."""
     text = [0, *(place for place in range(1, first.width) if _is_text([first, *rows], place))]
     values = [place for place in range(first.width) if place not in text]
-    is_star = first.cells[0] == "N_unmapped" and len(values) == len(STRANDS)
+    is_star = first.cells[0] == "N_unmapped" and len(values) == len(_STRANDS)
     if len(values) > 1 and not is_star:
         raise grid.error(
             first.line,
@@ -186,7 +201,7 @@ def _is_text(rows: list[Row], place: int) -> bool:
 def _label_columns(names: list[str], text: set[int]) -> list[int]:
     """Symbols where there are any, since most networks use them; else the best other id."""
     keys = [key(name) for name in names]
-    known = [keys.index(name) for name in _GENE_COLUMNS if name in keys]
+    known = [keys.index(name) for name in GENE_COLUMNS if name in keys]
     # A column of numbers called `case` is a sample, unless it comes first.
     first = {0, *text}
     known += [p for name in SAMPLE_COLUMNS if name in keys and (p := keys.index(name)) in first]
@@ -200,7 +215,7 @@ def _label_columns(names: list[str], text: set[int]) -> list[int]:
 def _may_hold_values(name: str, place: int, rows: list[Row]) -> bool:
     if not name:  # row numbers at the left, or an empty column
         return place > 0 and any(row.cell(place) for row in rows)
-    return key(name) not in _ANNOTATIONS and key(name) not in (*_GENE_COLUMNS, "id")
+    return key(name) not in _ANNOTATIONS and key(name) not in (*GENE_COLUMNS, "id")
 
 
 def _check_labels(grid: Grid, names: list[str], place: int, rows: list[Row]) -> None:

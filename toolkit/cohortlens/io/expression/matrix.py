@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +16,7 @@ from cohortlens.io.expression.anndata_input import from_anndata, read_h5ad
 from cohortlens.io.expression.layout import Layout, find_layout
 from cohortlens.io.expression.non_samples import drop_non_samples
 from cohortlens.io.expression.values import Matrix
-from cohortlens.io.genes.identifiers import ID_COLUMNS, NO_NAME, SYMBOL_COLUMNS, looks_like_gene
+from cohortlens.io.genes.identifiers import GENE_COLUMNS, NO_NAME, looks_like_gene
 from cohortlens.io.samples import names_samples
 from cohortlens.io.tables.files import Source
 from cohortlens.io.tables.frames import Frame, cell_text
@@ -74,9 +73,7 @@ def read_matrix(source: Any, options: ReadOptions) -> Matrix:
 def _read_table(grid: Grid, options: ReadOptions) -> Matrix:
     source, layout = grid.source, find_layout(grid, options.gene_column)
     if layout.sample is None:
-        # In UTF-16, each line's end was counted twice.
-        rows = grid.extent.lines // (1 + (grid.extent.encoding == "utf_16")) - layout.after - 1
-        limits.enforce_matrix(rows, len(layout.values), source)
+        limits.enforce_matrix(grid.extent.lines - layout.after - 1, len(layout.values), source)
     labels, samples, numbers = _read_values(grid, layout, options.decimal)
     _check_complete(grid, len(labels))
     notes, strand = layout.notes, 0
@@ -190,19 +187,16 @@ def _value_rows(grid: Grid, layout: Layout, decimal: str | None) -> Iterator[tup
 
 def _frame_rows(frame: Frame, layout: Layout) -> Iterator[tuple[Row, Any]] | None:
     """Columns that are numbers already need not pass through text."""
-    columns = frame.columns()
-    if any(columns[place].dtype.kind not in "fiu" for place in layout.values):
+    columns, skipped = frame.columns(), layout.width - frame.table.shape[1]
+    kinds = {str(columns[place].dtype) for place in layout.values}
+    if layout.values[0] < skipped or not all(map(re.compile("float|u?int").match, kinds)):
         return None
-    naming = {*layout.labels, layout.sample or 0}
-    texts = [
-        list(map(cell_text, c)) if p in naming else repeat("")
-        for p, c in enumerate(columns[: max(naming) + 1])
-    ]
-    values = np.array(
-        [columns[place].to_numpy(float, na_value=np.nan) for place in layout.values]
-    ).T
-    rows = (Row(line, list(cells)) for line, cells in enumerate(zip(*texts, strict=False), start=1))
-    return zip(rows, values, strict=True)
+    span = frame.table.iloc[:, layout.values[0] - skipped : layout.values[-1] + 1 - skipped]
+    if span.shape[1] > len(layout.values):  # otherwise no copy is made
+        span = frame.table.iloc[:, [place - skipped for place in layout.values]]
+    naming = columns[: max(*layout.labels, layout.sample or 0) + 1]
+    rows = (Row(n, list(map(cell_text, row))) for n, row in enumerate(zip(*naming, strict=True), 1))
+    return zip(rows, span.to_numpy(), strict=True)
 
 
 def _is_remark(row: Row, cells: list[str], above_genes: bool) -> bool:
@@ -230,7 +224,7 @@ def _check_complete(grid: Grid, rows: int) -> None:
 
 def _gene_axis(rows: list[str], columns: list[str], corner: str) -> Axis:
     """By the names first and the shape last. Xena heads its column of genes with `sample`."""
-    if len(columns) == 1 or corner in (*SYMBOL_COLUMNS, *ID_COLUMNS):
+    if len(columns) == 1 or corner in GENE_COLUMNS:
         return "rows"
     in_rows, in_columns = sum(map(looks_like_gene, rows)), sum(map(looks_like_gene, columns))
     says_sample = names_samples(corner)
@@ -244,9 +238,9 @@ def _gene_axis(rows: list[str], columns: list[str], corner: str) -> Axis:
 
 def _short_names(samples: list[str]) -> list[str]:
     """featureCounts names a sample by the path of its BAM file: take the part that differs."""
-    if not all(name.lower().endswith((".bam", ".sam")) for name in samples):
+    if not all(re.search(r"^(/|\w:\\)|\.([bs]|cr)am$", name, re.IGNORECASE) for name in samples):
         return samples
-    ending = r"[._]?(Aligned\.(sortedByCoord\.)?out|sorted)?\.[bs]am$"
+    ending = r"[._]?(Aligned\.(sortedByCoord\.)?out|sorted)?\.([bs]|cr)am$"
     paths = [re.split(r"[/\\]", re.sub(ending, "", name, flags=re.IGNORECASE)) for name in samples]
     for depth in range(1, min(map(len, paths)) + 1):
         names = [parts[-depth] for parts in paths]

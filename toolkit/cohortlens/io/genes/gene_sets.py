@@ -34,7 +34,7 @@ def _sets(given: Any) -> Iterator[tuple[str, Any]]:
         return
     grid = Grid(table_source(given, "the gene sets"))
     limits.enforce(grid.extent.size, limits.DOCUMENT_BYTES, "bytes after unpacking", grid.source)
-    rows = [row for row in grid.rows(after=0) if not row.is_comment]
-    if not any(row.width > 2 for row in rows):
+    rows = [row for row in grid.rows(after=0) if row.width > 2 and not row.is_comment]
+    if not rows:
         raise InputError(f"{grid.source} is not GMT. A line has a name, a description and genes.")
     yield from ((row.cells[0], row.cells[2:]) for row in rows)

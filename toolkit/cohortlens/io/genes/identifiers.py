@@ -18,10 +18,12 @@ ID_COLUMNS = (
     "hybridizationref",
     *("entrez", "entrezid", "entrezgeneid", "entrezgene", "ncbigeneid"),
 )
+GENE_COLUMNS = (*SYMBOL_COLUMNS, *ID_COLUMNS)
 NO_NAME = ("", "-", "--", "---", ".", "?", "NA", "N/A", "#N/A", "NaN", "nan", "null")
 
 _ACCESSION = r"ENS[A-Z]*[GTP]\d{11}|[NX][MRP]_\d+"
 _VERSIONED = re.compile(rf"({_ACCESSION})(?:\.\d+(?:_\d+)?)?(?:_PAR_Y)?")
+_ENTREZ_AS_FLOAT = re.compile(r"(\d+)\.0+")
 _PROBE = re.compile(r"(?P<Affymetrix>\S+_[as]t)|(?P<Illumina>ILMN_\d+)|(?P<Agilent>A_\d+_P\d+)")
 _SPECIES = {"ENSMUS": "mouse", "ENSRNO": "rat", "ENSDAR": "zebrafish", "ENSCAF": "dog"}
 # Large families and famous genes: any list of some hundred symbols holds a few.
@@ -43,7 +45,7 @@ _ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?: 00:00:00)?")
 
 def without_version(name: str) -> str:
     """ENSG00000141510.18 becomes ENSG00000141510. A symbol such as AC004.1 is left whole."""
-    found = _VERSIONED.fullmatch(name)
+    found = _VERSIONED.fullmatch(name) or _ENTREZ_AS_FLOAT.fullmatch(name)
     return found[1] if found else name
 
 
@@ -97,18 +99,13 @@ def _genes_behind(name: str, as_days: bool) -> list[tuple[str, ...]]:
     return []
 
 
-def _genes_on(month: str, number: int) -> list[tuple[str, ...]]:
-    genes: list[tuple[str, ...]] = []
-    if month == "mar" and 1 <= number <= 11:
-        genes.append((f"MARCH{number}", f"MARCHF{number}"))
-    if month == "mar" and number in (1, 2):
-        genes.append((f"MARC{number}", f"MTARC{number}"))
-    if month == "sep" and 1 <= number <= 14:
-        genes.append((f"SEPT{number}", f"SEPTIN{number}"))
-    if (month, number) == ("sep", 15):
-        genes.append(("SEP15", "SELENOF"))
-    if (month, number) == ("dec", 1):
-        genes.append(("DEC1", "DELEC1"))
-    if (month, number) == ("oct", 4):
-        genes.append(("OCT4", "POU5F1"))
-    return genes
+def _genes_on(month: str, n: int) -> list[tuple[str, ...]]:
+    possible = {
+        (f"MARCH{n}", f"MARCHF{n}"): month == "mar" and 1 <= n <= 11,
+        (f"MARC{n}", f"MTARC{n}"): month == "mar" and n in (1, 2),
+        (f"SEPT{n}", f"SEPTIN{n}"): month == "sep" and 1 <= n <= 14,
+        ("SEP15", "SELENOF"): (month, n) == ("sep", 15),
+        ("DEC1", "DELEC1"): (month, n) == ("dec", 1),
+        ("OCT4", "POU5F1"): (month, n) == ("oct", 4),
+    }
+    return [gene for gene, fits in possible.items() if fits]

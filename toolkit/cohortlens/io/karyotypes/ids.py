@@ -4,7 +4,6 @@ A column is taken only on evidence that it holds a study's codes. Otherwise rows
 """
 
 import re
-from collections.abc import Iterable
 
 import pandas as pd
 
@@ -16,8 +15,8 @@ from cohortlens.io.tables.table import columns_named, key, numbered
 WRITTEN_ID = "id as written"
 
 _STUDY_ID = re.compile(
-    r"(study|trial|research|participant|subject|sample|specimen|case)+"
-    r"(id|identifier|no|nr|number|code|name|barcode|s)?"
+    r"(study|trial|research)(participant|subject|sample|case|patient)?(id|no|nr|number|code)"
+    r"|(participant|subject|sample|specimen|case)(id|identifier|no|nr|number|code|name|barcode|s)?"
 )
 _PERSONAL = re.compile(
     r"(?<!sample)(?<!case)name|^(nom|nombre|nome|naam)|initial|birth|dob|geb|naissance|date|datum"
@@ -36,15 +35,15 @@ def id_columns(table: pd.DataFrame, first: str, is_index: bool) -> list[str]:
     """Mitelman's keys, a column named like an id, or else a first column of distinct codes."""
     if len(keys := columns_named(table.columns, KEYS)) > 1:
         return keys
-    for_study = [name for name in table if _STUDY_ID.fullmatch(key(name))]
-    named = [*columns_named(table.columns, ["id"]), *for_study]
-    named += columns_named(table.columns, SAMPLE_COLUMNS)
-    named = [first] * is_index + sorted(named, key=lambda name: not key(name).startswith("study"))
-    likely = [name for name in table if key(name).endswith("id") or name == first]
-    distinct = [name for name in (*named, *likely) if table[name].is_unique]
-    chosen = [*named[:is_index], *distinct, *named]
-    meant = {*for_study, *named[:is_index], *columns_named(table.columns, ["id"])}
-    return next(([n] for n in chosen if not _may_identify(table[n], n in meant)), [])
+    index = [first] * is_index
+    meant = columns_named(table.columns, ["studyid", "id"])
+    meant += [name for name in table if _STUDY_ID.fullmatch(key(name))]
+    named = meant + columns_named(table.columns, SAMPLE_COLUMNS)
+    by_ending = [name for name in table if key(name).endswith("id")]
+    distinct = [name for name in (*named, *by_ending) if table[name].is_unique]
+    last = [first] if first in table and table[first].is_unique else []
+    candidates = (*index, *distinct, *named, *last)
+    return next(([n] for n in candidates if not _may_identify(table[n], n in index + meant)), [])
 
 
 def _may_identify(column: pd.Series, is_meant_as_id: bool) -> bool:
@@ -58,23 +57,23 @@ def _may_identify(column: pd.Series, is_meant_as_id: bool) -> bool:
     long = [int(c) for c in cells if c.isdecimal() and 6 <= len(c) <= 20]
     if long and max(long) - min(long) > 100 * len(cells) and not _STUDY_ID.fullmatch(name):
         return True
-    # Codes begin alike (AML-01, AML-02). Names and initials do not.
-    if _beginnings(filter(_is_like_a_name, cells)) > max(1, len(cells) // 3):
+    names = [cell for cell in cells if _is_like_a_name(cell, len(cells))]
+    if len({word for cell in names for word in _WORD.findall(cell)}) > max(1, len(cells) // 50):
         return True
-    has_digits = bool(re.search(r"\d", "".join(cells)))
-    return not is_meant_as_id and _beginnings(cells) > has_digits * max(2, len(cells) // 3)
+    # Codes have digits, and begin in few ways (AML-01, AML-02). Initials and a year do not.
+    beginnings = {found[0] for cell in cells if (found := _WORD.search(cell))}
+    allowed = min(20, max(2, len(cells) // 3)) if re.search(r"\d", "".join(cells)) else 0
+    return not is_meant_as_id and len(beginnings) > allowed
 
 
-def _beginnings(cells: Iterable[str]) -> int:
-    return len({found[0] for cell in cells if (found := _WORD.search(cell))})
-
-
-def _is_like_a_name(cell: str) -> bool:
-    """`Smith`, `DOE, JANE` and `JS` are, but `typo`, `AML` and `Case7` are not."""
-    words = _WORD.findall(cell)
-    if any(map(str.isdigit, cell)):
-        return sum(word.istitle() for word in words) > 1
-    return cell.istitle() or (cell.isupper() and (len(cell) == 2 or bool(re.search("[ ,.]", cell))))
+def _is_like_a_name(cell: str, among: int) -> bool:
+    """`Smith`, `DOE, JANE` and `JS` are. `typo` and `Pt7 Dx` are not, nor `AML` in a short list."""
+    if re.search(r"\d", cell):
+        return any(pair.istitle() for pair in re.findall(r"[^\W\d_]{2,}[ ,_]+[^\W\d_]{2,}", cell))
+    has_parts = bool(re.search("[ ,.]", cell))
+    if among > 8:
+        return has_parts or not cell.islower()
+    return cell.istitle() or (cell.isupper() and (has_parts or len(cell) == 2))
 
 
 def unique_ids(table: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, list[str]]:

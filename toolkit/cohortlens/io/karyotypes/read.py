@@ -54,7 +54,7 @@ def read_karyotypes(
         path = pd.Series(path, dtype=object).rename("karyotype")
     source: Source | Frame
     if is_path(path) and mitelman.dump_tables(source := locate(path)):
-        table, notes = mitelman.read_dump(source)
+        table, notes = mitelman.read_dump(locate(path))
     else:
         source = table_source(path, "the karyotype table")
         table, notes = _read_rows(source, karyotype_column, id_column)

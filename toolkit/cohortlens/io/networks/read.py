@@ -21,7 +21,7 @@ from cohortlens.io.tables.files import Source
 from cohortlens.io.tables.frames import Frame, table_source
 from cohortlens.io.tables.grid import WHOLE_LINES, Grid, Row
 from cohortlens.io.tables.numbers import NumberError, NumberParser
-from cohortlens.io.tables.table import column_among, columns_named, key
+from cohortlens.io.tables.table import columns_named, find_column, key
 from cohortlens.network import Network
 
 # What STRING calls high confidence. Its files go down to 150, where most links are wrong.
@@ -119,7 +119,7 @@ def _number_columns(
     """The places of any lengths and weights, and last that of the score."""
     if columns and not names:
         raise InputError(f"{grid.source} has no named columns, so none gives lengths or weights.")
-    found = [column_among(names, name, grid.source) for name in columns.values()]
+    found = [find_column(names, name, grid.source) for name in columns.values()]
     scores = [] if min_score is None else columns_named(names, edge_list.SCORE_COLUMNS)[:1]
     if min_score is not None and not scores:
         raise InputError(

@@ -25,6 +25,10 @@ class Dataset:
 
 _XENA = "https://gdc-hub.s3.us-east-1.amazonaws.com/download"
 _STRING = "https://stringdb-downloads.org/download"
+_HPRD = "https://rescued.omnipathdb.org/HPRD_FLAT_FILES_041310.tar.gz"
+_BIOGRID = "https://downloads.thebiogrid.org/Download/BioGRID/Latest-Release"
+_HGNC = "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv"
+_MITELMAN = "https://storage.googleapis.com/mitelman-data-files/prod"
 _MSIGDB = "https://data.broadinstitute.org/gsea-msigdb/msigdb/release/2024.1.Hs"
 _GDC_TERMS = "Open access under the data use policy of the NCI's Genomic Data Commons."
 _XENA_CITATION = "Prepared by UCSC Xena: Goldman et al., Nature Biotechnology 38:675 (2020)."
@@ -55,12 +59,7 @@ DATASETS = {
         "HPRD release 9: binary protein interactions",
         "For non-commercial use only. It may not be redistributed.",
         "Keshava Prasad et al., Nucleic Acids Research 37:D767 (2009).",
-        {
-            "network": Download(
-                "https://rescued.omnipathdb.org/HPRD_FLAT_FILES_041310.tar.gz",
-                "BINARY_PROTEIN_PROTEIN_INTERACTIONS.txt",
-            )
-        },
+        {"network": Download(_HPRD, "BINARY_PROTEIN_PROTEIN_INTERACTIONS.txt")},
     ),
     "string": Dataset(
         "STRING v12: physical links between human proteins",
@@ -80,25 +79,13 @@ DATASETS = {
         "BioGRID: multi-validated physical interactions, latest release",
         "MIT licence.",
         "Oughtred et al., Protein Science 30:187 (2021).",
-        {
-            "network": Download(
-                "https://downloads.thebiogrid.org/Download/BioGRID/Latest-Release/"
-                "BIOGRID-MV-Physical-LATEST.tab3.zip",
-                ".tab3.txt",
-            )
-        },
+        {"network": Download(f"{_BIOGRID}/BIOGRID-MV-Physical-LATEST.tab3.zip", ".tab3.txt")},
     ),
     "hgnc": Dataset(
         "HGNC: approved gene symbols, with their previous symbols, aliases and ids",
         "CC0.",
         "Seal et al., Nucleic Acids Research 51:D1003 (2023).",
-        {
-            "gene_map": Download(
-                "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/"
-                "hgnc_complete_set.txt",
-                "prev_symbol",
-            )
-        },
+        {"gene_map": Download(f"{_HGNC}/hgnc_complete_set.txt", "prev_symbol")},
     ),
     "hallmarks": Dataset(
         "MSigDB 2024.1: the 50 hallmark gene sets",
@@ -110,11 +97,6 @@ DATASETS = {
         "The Mitelman Database of Chromosome Aberrations and Gene Fusions in Cancer",
         "Cite the database, and read its terms at mitelmandatabase.isb-cgc.org.",
         "Mitelman F, Johansson B and Mertens F (editors), mitelmandatabase.isb-cgc.org.",
-        {
-            "karyotypes": Download(
-                "https://storage.googleapis.com/mitelman-data-files/prod/mitelman_db.zip",
-                "KCLONE.TXT.DATA",
-            )
-        },
+        {"karyotypes": Download(f"{_MITELMAN}/mitelman_db.zip", "KCLONE.TXT.DATA")},
     ),
 }

@@ -51,7 +51,7 @@ def _fetch_file(file: Download) -> Path:
 
 
 def _may_pass(error: BaseException) -> bool:
-    if isinstance(error, requests.HTTPError):
+    if isinstance(error, requests.HTTPError) and error.response is not None:
         return error.response.status_code in (408, 429, 500, 502, 503, 504)
     return isinstance(error, requests.RequestException) or "cut short" in str(error)
 
@@ -119,7 +119,7 @@ def _not_expected(file: Download) -> InputError:
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, requests.HTTPError):
+    if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code} {error.response.reason}"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
         return "the connection broke off before the end"

@@ -5,10 +5,8 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from cohortlens.io.tables.numbers import decimal_mark, is_number, plain_number
-from cohortlens.missing import is_missing
+from cohortlens.io.tables.numbers import decimal_mark, is_blank, is_number, plain_number
 
-_SPREADSHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
 _NOT_PLAIN = re.compile(r"[^-+.0-9eE]")
 
 
@@ -17,7 +15,7 @@ def as_annotations(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     tidy, notes = {}, []
     for name, column in table.items():
         counts = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-        cells = [c for c in counts.index if not is_missing(c) and c not in _SPREADSHEET_ERRORS]
+        cells = [c for c in counts.index if not is_blank(c)]
         if name == "column 1" and all(map(str.isdecimal, cells)):
             continue  # the row numbers that R and pandas write
         numeric = all(is_number(normalize("NFKC", cell)) for cell in cells)

@@ -104,8 +104,8 @@ class Source:
                     is_full = len(block) == _BLOCK_BYTES
                     telling = block.rstrip(bytes(range(128, 256))) if is_full else block
                 ends = block.count(b"\n")
-                if b"\r" in block:
-                    ends += block.count(b"\r") - block.count(b"\r\n")
+                if b"\r" in block:  # in UTF-16, a zero stands between the two
+                    ends += block.count(b"\r") - block.replace(b"\0", b"").count(b"\r\n")
                 size, lines = size + len(block), lines + ends
                 unbroken = 0 if ends else unbroken + len(block)
                 limits.enforce(size, limits.UNPACKED_BYTES, "bytes after unpacking", self)

@@ -1,9 +1,13 @@
-"""Numbers as people write them: decimal commas, thousands separators and missing values."""
+"""Numbers as people write them: decimal commas, thousands separators and missing values.
+
+pandas cannot stand in: it must be told the marks, and then reads 1,5 as fifteen without a word.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from math import nan
+from unicodedata import normalize
 
 from cohortlens.missing import is_missing
 
@@ -38,6 +42,11 @@ class NumberError(ValueError):
     def __init__(self, position: int, problem: str) -> None:
         super().__init__(problem)
         self.position = position
+
+
+def is_blank(cell: str) -> bool:
+    """Missing, or a spreadsheet's formula that has no value."""
+    return is_missing(cell) or cell in ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
 
 
 def is_number(cell: str) -> bool:
@@ -109,7 +118,7 @@ class NumberParser:
 def _parse_cell(cell: str, position: int, decimal: str | None) -> float:
     if cell.isdecimal():
         return float(cell)
-    if is_missing(cell):
+    if is_blank(cell := normalize("NFKC", cell)):  # for full-width digits
         return nan
     if decimal is None and is_number(cell) and re.search("[.,]", cell):
         raise NumberError(

@@ -22,12 +22,9 @@ def columns_named(columns: Iterable[str], names: Iterable[str]) -> list[str]:
     return [column for name in names for found, column in keys if found == name]
 
 
-def find_column(table: pd.DataFrame, name: str, path: object) -> str:
-    """The real name of a column, whatever its case and punctuation."""
-    return column_among([str(column) for column in table.columns], name, path)
-
-
-def column_among(columns: list[str], name: str, path: object) -> str:
+def find_column(table: Iterable[object], name: str, path: object) -> str:
+    """The real name of a column of `table`, whatever its case. `path` is for messages."""
+    columns = list(map(str, table))
     if name in columns:
         return name
     found = columns_named(columns, [key(name)])
