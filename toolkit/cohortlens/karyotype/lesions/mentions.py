@@ -1,0 +1,32 @@
+"""How a lesion's mentions add up, and how a derivative's bands are shared among its lesions."""
+
+from functools import lru_cache
+
+from cohortlens.karyotype.bands import ARMS
+from cohortlens.karyotype.lesions.identity import Identity
+
+
+def merged(old: Identity, new: Identity) -> Identity:
+    """The fuller of two mentions of a lesion. It is in doubt only if both are."""
+    fuller = new if len(new.bands) > len(old.bands) else old
+    joins = fuller.joins
+    if len(new.bands) == len(old.bands):
+        joins = tuple(dict.fromkeys((*old.joins, *new.joins)))
+        fuller = fuller._replace(bands=tuple(dict.fromkeys((*old.bands, *new.bands))))
+    host = old.host if old.host == new.host else ""
+    return fuller._replace(joins=joins, host=host, doubtful=old.doubtful and new.doubtful)
+
+
+@lru_cache(maxsize=1 << 13)
+def shares(parts: tuple[Identity, ...]) -> list[tuple[Identity, int, int]]:
+    """Each step of a derivative, with the bands whose copies, and whose fusions, trace to it."""
+    arms = []
+    for part in parts:
+        broken = (mask for mask in ARMS.values() if mask & part.fusion)
+        arms.append(0 if part.kind in ("inversion", "variant") else sum(broken))
+    unclaimed_arms = unclaimed_breaks = -1
+    for part, own in zip(parts, arms, strict=True):
+        unclaimed_arms, unclaimed_breaks = unclaimed_arms & ~own, unclaimed_breaks & ~part.fusion
+    first = next((at for at, own in enumerate(arms) if own), 0)
+    arms[first] |= unclaimed_arms
+    return [(p, own, p.fusion | unclaimed_breaks) for p, own in zip(parts, arms, strict=True)]
