@@ -1,8 +1,13 @@
+import hashlib
+
 import pandas as pd
 import pytest
 from small_cohorts import read_json, read_tsv, write_karyotypes
 
 from cohortlens import InputError
+from cohortlens.cluster import cluster_profiles, compare_labels
+from cohortlens.examples import simulate_karyotypes
+from cohortlens.karyotype import Karyotype
 from cohortlens.studies import KaryotypeArticle, KaryotypeStudy
 
 
@@ -24,9 +29,10 @@ def test_every_row_of_a_real_table_is_accounted_for(data, leukaemias):
 @pytest.mark.parametrize(
     "pattern", [r"t\(9;22\)", r"t\(4;11\)", r"t\(1;19\)", r"(?:^|/)(?:5[1-9]|6[0-7])[,-]"]
 )
-def test_known_subtypes_come_out_as_clusters(leukaemias, pattern):
+@pytest.mark.parametrize("method", ["subtypes", "paper"])
+def test_known_subtypes_come_out_as_clusters(leukaemias, pattern, method):
     """Judged on the strings themselves, not on our reading of them."""
-    clusters = leukaemias.clusters
+    clusters = leukaemias.under(method).clusters
     has_it = clusters["karyotype"].str.contains(pattern).groupby(clusters["cluster"])
     assert ((has_it.mean() > 0.85) & (has_it.sum() > 100)).any()
 
@@ -35,10 +41,8 @@ def test_only_a_normal_karyotype_is_called_normal(tmp_path):
     strings = ["47,XY,+8"] * 5 + ["45,XX,-7"] * 5 + ["46,XX", "47,XX,+mar", "failed", ""]
     study = study_of(tmp_path, strings)
     assert study.grouping.labels[["c10", "c11"]].tolist() == ["normal", "unassigned"]
-    assert study.found.recluster(1).labels["c11"] == "unassigned"
-    assert "12 (85.7%) were read in full, 0 were partly read and 2 were refused" in repr(
-        KaryotypeArticle(study).findings()
-    )
+    assert study.paper.found.recluster(1).labels["c11"] == "unassigned"
+    assert "14 rows: 12 read, 0 partly read, 2 refused." in KaryotypeArticle(study).headline()
 
 
 def test_clones_keep_their_cases_id_and_count_once_in_tests(tmp_path):
@@ -53,14 +57,15 @@ def test_clones_keep_their_cases_id_and_count_once_in_tests(tmp_path):
 )
 def test_degenerate_cohorts_get_all_their_files(tmp_path, strings):
     article = KaryotypeArticle(study_of(tmp_path, strings, supplements=True))
-    for text in (article.findings, article.data, article.clusters, article.supplements):
-        assert repr(text())
     article.save()
     assert read_json(tmp_path / "summary.json")["structure_supported"] is False
 
 
 def test_supplements_share_the_main_clusters_numbers(tmp_path):
-    study = KaryotypeStudy(supplements=True, checks=False, output_dir=tmp_path)
+    cases = simulate_karyotypes(300)
+    study = KaryotypeStudy(
+        karyotypes=cases, method="paper", supplements=True, checks=False, output_dir=tmp_path
+    )
     KaryotypeArticle(study).save()
     clusters = read_tsv(tmp_path / "clusters.tsv", dtype=str)
     for metric in ("sokal_michener", "goodman_kruskal"):
@@ -75,8 +80,33 @@ def test_a_column_with_no_karyotype_is_refused(tmp_path):
         study_of(tmp_path, ["failed", "not done"])
 
 
-def test_clusters_of_one_name_are_explained_by_their_medoids(tmp_path):
-    spellings = ["46,XY,t(9;22)(q34;q11)", "46,XY,t(9;22)(q34;q11.2)"]
-    article = KaryotypeArticle(study_of(tmp_path, [*spellings, "47,XX,+8"] * 7, k=3))
-    assert "Some clusters share a name (t(9;22))" in repr(article.findings())
-    assert all(spelling in article.clusters().html for spelling in spellings)
+def test_the_papers_clusters_are_those_of_the_release(data):
+    study = KaryotypeStudy(karyotypes=data / "karyotypes/amlsg.tsv", method="paper")
+    labels = " ".join(study.grouping.labels).encode()
+    assert hashlib.sha256(labels).hexdigest().startswith("615f2e9f78ee7b98")
+
+
+def test_k_and_metric_keep_their_meaning():
+    cases = simulate_karyotypes(300)
+    assert KaryotypeStudy(karyotypes=cases, k=4).grouping.k == 4
+    study = KaryotypeStudy(karyotypes=cases, metric="sokal_michener", k=5)
+    by_hand = cluster_profiles(study.scored.features, 5, "sokal_michener")
+    inside = by_hand.labels.isin(by_hand.clusters) & ~study.cohort.normal
+    assert compare_labels(study.grouping.labels[inside], by_hand.labels).adjusted_rand == 1
+    both = KaryotypeStudy(karyotypes=cases, metric="sokal_michener", method="subtypes")
+    assert both.grouping.labels.equals(KaryotypeStudy(karyotypes=cases).grouping.labels)
+    assert both.paper.grouping.points.metric == "sokal_michener"
+
+
+def test_each_string_is_parsed_once(tmp_path, monkeypatch):
+    cases, parsed = simulate_karyotypes(120), []
+    original = Karyotype.__init__
+
+    def counting(self, text, *more, **options):
+        parsed.append(text)
+        original(self, text, *more, **options)
+
+    monkeypatch.setattr(Karyotype, "__init__", counting)
+    KaryotypeStudy(karyotypes=cases, output_dir=tmp_path).save()
+    intricate = {text for text in cases["karyotype"] if "/" in text}
+    assert {parsed.count(text) for text in intricate} == {1}

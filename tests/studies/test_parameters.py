@@ -1,9 +1,12 @@
+import inspect
+import pydoc
 from importlib.resources import files
 from typing import get_args
 
 import papermill
 import pytest
 
+import cohortlens as cl
 from cohortlens import InputError
 from cohortlens.cluster import METRICS
 from cohortlens.reports.settings_files import read_parameter_file
@@ -15,7 +18,7 @@ def test_papermill_infers_every_parameter_with_its_default(kind):
     """papermill skips a line with a second `=` or a union type, and garbles one with `#`."""
     inferred = papermill.inspect_notebook(str(files("cohortlens_notebooks") / kind.notebook))
     defaults = {name: eval(found["default"]) for name, found in inferred.items()}
-    assert defaults == kind().model_dump()
+    assert defaults == {name: field.default for name, field in kind.model_fields.items()}
 
 
 def test_every_metric_is_a_parameter_value():
@@ -36,6 +39,11 @@ def test_every_metric_is_a_parameter_value():
         ("thresholds", "[0.075,0.1]", [0.075, 0.1]),
         ("thresholds", 0.1, [0.1]),
         ("n_jobs", "-1", -1),
+        ("method", "Paper", "paper"),
+        ("where", "disease=AML, NOS,sex=F", ["disease=AML, NOS", "sex=F"]),
+        ("where", {"site": ["lung", "liver"]}, ["site=lung", "site=liver"]),
+        ("exclude", "S1, S2", ["S1", "S2"]),
+        ("split", 2, ["2"]),
     ],
 )
 def test_values_are_read_by_the_parameters_own_type(name, typed, value):
@@ -52,7 +60,7 @@ def test_values_are_read_by_the_parameters_own_type(name, typed, value):
         ({"k": "0"}, "'k' is '0'"),
         ({"k": "2.5"}, "valid integer"),
         ({"normalize": "tpm"}, "'auto', 'vst', 'log2' or 'none'"),
-        ({"expression": "x.tsv"}, "'network' is not"),
+        ({"time": "months"}, "'time' and 'event' together"),
         ({"samples": "x.tsv"}, "'expression' is not"),
         ({"labels": "group", "k": 2}, "not both"),
     ],
@@ -82,3 +90,10 @@ def test_bad_parameter_files_are_named(tmp_path, text, message):
     (path := tmp_path / "p.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_parameter_file(path)
+
+
+@pytest.mark.parametrize("study", [cl.SarcomaStudy, cl.KaryotypeStudy])
+def test_help_shows_every_parameter(study):
+    fields, shown = study.parameter_type.model_fields, pydoc.plain(pydoc.render_doc(study))
+    assert set(inspect.signature(study).parameters) == set(fields)
+    assert [name for name in fields if f"{name}: " not in shown] == []

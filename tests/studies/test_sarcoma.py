@@ -1,3 +1,6 @@
+import hashlib
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +8,7 @@ from small_cohorts import contents, read_json, read_tsv, write_expression_cohort
 
 import cohortlens as cl
 from cohortlens.examples import simulate_expression
-from cohortlens.studies import SarcomaArticle, SarcomaStudy
+from cohortlens.studies import SarcomaArticle, SarcomaStudy, forecast
 
 
 def real_study(data, cohort, **more):
@@ -15,6 +18,7 @@ def real_study(data, cohort, **more):
         samples=folder / "samples.tsv",
         network=data / "expression/networks/hprd.txt.gz",
         checkpoint=False,
+        method="paper",
         **more,
     )
 
@@ -28,6 +32,11 @@ def test_tumour_and_muscle_separate_at_the_reference_distances(data):
     assert study.clusters["cluster"].groupby(study.groups).nunique().tolist() == [1, 1]
     assert study.clusters["cluster"].nunique() == 2
     assert study.structure.supported
+    # What release 0.1.0 gave.
+    labels = " ".join(study.grouping.labels).encode()
+    assert hashlib.sha256(labels).hexdigest().startswith("01c50b5ab7b70cf2")
+    sums = [(study.distances.to_numpy() ** power).sum() for power in (1, 2)]
+    assert sums == pytest.approx([36.5245797182303, 3.5652992767841694], rel=1e-9)
 
 
 def test_triple_negative_breast_cancers_differ_from_the_rest(data):
@@ -36,8 +45,9 @@ def test_triple_negative_breast_cancers_differ_from_the_rest(data):
     assert study.agreement.adjusted_rand > 0.5
 
 
-def test_the_example_gives_back_its_planted_groups():
-    study = SarcomaStudy(checkpoint=False)
+@pytest.mark.parametrize("method", ["subtypes", "paper"])
+def test_the_example_gives_back_its_planted_groups(method):
+    study = SarcomaStudy(checkpoint=False, method=method)
     assert study.agreement.adjusted_rand == 1
     assert list(study.outliers) == list(study.groups.index[study.groups == "outlier"])
 
@@ -72,20 +82,11 @@ def test_groups_from_separate_files_are_called_confounded(tmp_path):
         cohort.counts[members.index].to_csv(tmp_path / f"{name}.csv")
     files["expression"] = [tmp_path / "A.csv", tmp_path / "B.csv"]
     study = SarcomaStudy(**files, checkpoint=False)
-    article = SarcomaArticle(study)
-    assert "cannot be told apart" in repr(article.findings())
-    assert "the clusters follow source" in " ".join(article.headline())
-
-
-def test_a_cohort_without_groups_is_told_no(tmp_path):
-    files = write_expression_cohort(tmp_path, simulate_expression(1, (30,), 0, 300))
-    article = SarcomaArticle(SarcomaStudy(**files, checkpoint=False))
-    assert article.summary()["structure_supported"] is False
-    assert "No, the clusters are not supported" in repr(article.findings())
+    assert "cannot be told apart" in " ".join(SarcomaArticle(study).headline())
 
 
 def test_another_k_or_threshold_adds_nothing_to_the_checkpoint(tmp_path):
-    files = write_expression_cohort(tmp_path) | {"output_dir": tmp_path / "out"}
+    files = write_expression_cohort(tmp_path) | {"output_dir": tmp_path / "out", "method": "paper"}
     first = SarcomaStudy(**files)
     assert first.baselines
     solved = contents(tmp_path / "out/checkpoint")
@@ -111,7 +112,7 @@ def test_the_scheduler_parameter_sends_the_pairs_to_dask(tmp_path):
 def test_the_smallest_cohorts_get_all_their_files(tmp_path, sizes):
     files = write_expression_cohort(tmp_path, simulate_expression(0, sizes, 0, 200))
     article = SarcomaArticle(SarcomaStudy(**files, output_dir=tmp_path / "out"))
-    assert "could not be tested" in repr(article.findings())
+    assert "could not be tested" in article.headline()[0]
     article.save()
     assert read_json(tmp_path / "out/summary.json")["results"]["samples"] == sum(sizes)
 
@@ -130,3 +131,54 @@ def test_own_labels_replace_the_clusters(tmp_path):
 def test_a_missing_column_is_refused_before_any_distance(tmp_path):
     with pytest.raises(cl.InputError, match=r"samples\.tsv.*grupo"):
         SarcomaStudy(**write_expression_cohort(tmp_path), group="grupo")
+
+
+@pytest.mark.parametrize("method", ["subtypes", "paper"])
+def test_a_cohort_without_groups_is_told_so(method):
+    cohort = simulate_expression(1, (30,), 0, 300)
+    study = SarcomaStudy(
+        expression=cohort.counts, network=cohort.network, method=method, checkpoint=False
+    )
+    assert not study.structure.supported
+    assert study.article().headline()[0].startswith("No groups beyond chance")
+
+
+def test_subtypes_need_no_network_but_the_paper_does(tmp_path):
+    counts = simulate_expression(sizes=(6, 12), genes=300).counts
+    study = SarcomaStudy(expression=counts, output_dir=tmp_path)
+    page = study.save().report.read_text("utf-8")
+    assert study.grouping.k == 2 and "It needs a gene network" in page
+    assert not (tmp_path / "distances.tsv").exists()
+    saved = read_tsv(tmp_path / "normalized.tsv", index_col=0)
+    np.testing.assert_allclose(saved, study.cohort.values, rtol=1e-4)
+    with pytest.raises(cl.InputError, match="needs a gene network"):
+        SarcomaStudy(expression=counts, method="paper")
+
+
+def test_ratios_give_subtypes_and_a_reason_for_no_distances():
+    cohort = simulate_expression(sizes=(8, 12), outliers=0, genes=300)
+    logs = np.log2(cohort.counts + 1)
+    ratios = logs.sub(logs.mean(axis=1), axis=0)
+    study = SarcomaStudy(expression=ratios, samples=cohort.samples, network=cohort.network)
+    assert study.agreement.adjusted_rand == 1
+    assert study.paper is None and "ratios" in study.no_paper
+
+
+def test_a_network_that_covers_little_claims_no_groups():
+    cohort = simulate_expression(sizes=(8, 12), outliers=0, genes=600)
+    chain = cl.Network.from_edges(pairwise(cohort.counts.index[:20]))
+    study = SarcomaStudy(expression=cohort.counts, network=chain, checkpoint=False)
+    assert study.grouping.k == 2
+    assert study.paper.grouping.k == 1 and not study.paper.structure.supported
+    assert "only 20 of the table's 600 genes" in " ".join(study.paper.article().headline())
+
+
+def test_a_long_wait_is_announced_with_the_subtypes(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(forecast, "FEW_SAMPLES", 0)
+    monkeypatch.setattr(forecast, "LONG_WAIT", -np.inf)
+    study = SarcomaStudy(**write_expression_cohort(tmp_path), output_dir=tmp_path / "out")
+    study.forecast()
+    assert "The paper's distances will take" in capsys.readouterr().err
+    assert [path.name for path in (tmp_path / "out/checkpoint").iterdir()] == ["subtypes.html"]
+    monkeypatch.undo()
+    assert study.contributions

@@ -1,7 +1,7 @@
 """A result as data. Notebooks show findings and reports arrange them; neither reads their prose."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -20,12 +20,14 @@ class Chart:
     caption: what the figure shows and how to read it.
     data: the numbers in the figure, which are saved beside it.
     arguments: what `plot` is called with, if not `data` alone.
+    simulated: whether the figure must say that its data are.
     """
 
     plot: str | Callable[..., "Figure"]
     caption: str
     data: pd.DataFrame
     arguments: tuple[Any, ...] = ()
+    simulated: bool = False
 
     def draw(self) -> "Figure":
         plot = self.plot
@@ -59,6 +61,15 @@ class Finding:
 
     def _repr_html_(self) -> str:
         return html_of(self)
+
+
+def marked_simulated(result: Any) -> Any:
+    """A finding, or a dict of them, with figures that say that their data are simulated."""
+    if isinstance(result, dict):
+        return {name: marked_simulated(each) for name, each in result.items()}
+    if isinstance(result, Finding) and result.figure and not result.figure.simulated:
+        return replace(result, figure=replace(result.figure, simulated=True))
+    return result
 
 
 def html_of(result: object) -> str:

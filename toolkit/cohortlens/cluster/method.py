@@ -26,6 +26,8 @@ class Method(ABC, Generic[AnyCohort]):
     reads: ClassVar[type[Cohort]]
     #: What `strength` measures, as an axis would name it.
     statistic: ClassVar[str] = "Gap between clusters"
+    #: For a method that tests itself, the strength from which `fit` gives more than one group.
+    enough: ClassVar[float] = 0.0
 
     k: int | None = None
     seed: int = 0

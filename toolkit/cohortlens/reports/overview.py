@@ -14,7 +14,7 @@ import pandas as pd
 from PIL import Image
 
 from cohortlens.cluster import compare_labels
-from cohortlens.reports.pages import render_page
+from cohortlens.pages.render import render_page
 from cohortlens.reports.settings_files import Job
 from cohortlens.studies.output_folder import read_summary, without_paths
 from cohortlens.studies.output_folder.claim import BLANK_SEAL, INDEX, write_sealed

@@ -1,122 +1,173 @@
-"""Abrams et al. 2021: ISCN strings → losses, gains and fusions → clusters → defining events."""
+"""Karyotypes: ISCN strings → lesions → groups by founder, beside those of Abrams et al. 2021."""
 
 from dataclasses import replace
-from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
-from cohortlens import io
-from cohortlens.cluster import ProfileClusters, cluster_profiles, match_labels
+from cohortlens.cluster import Grouping, Method, match_labels
 from cohortlens.errors import InputError
-from cohortlens.examples import simulate_karyotypes
+from cohortlens.finding import Finding
 from cohortlens.interpret.associations import Enrichment, enrichment
+from cohortlens.interpret.clinical import lesion_changes, risk_groups
 from cohortlens.interpret.cooccurrence import Cooccurrence, cooccurrence
 from cohortlens.interpret.events import Events, find_events
+from cohortlens.interpret.groups import describe_groups
 from cohortlens.interpret.recursion import Residual, recluster_residual
-from cohortlens.interpret.structure import Structure, karyotype_structure
-from cohortlens.karyotype import score_table
+from cohortlens.interpret.survival import compare_concordance, find_outcome
+from cohortlens.karyotype import Scored
+from cohortlens.karyotype.cohort import KaryotypeCohort
+from cohortlens.karyotype.methods import Founders, Mercator
+from cohortlens.studies.given import GivenKaryotypes, read_karyotype_study
 from cohortlens.studies.parameters import KaryotypeParameters
+from cohortlens.studies.steps import shared_step, step
 from cohortlens.studies.study import Study
 
+if TYPE_CHECKING:
+    from cohortlens.studies.articles.karyotype import KaryotypeArticle
+
 SUPPLEMENT_METRICS = ("jaccard", "sokal_michener", "goodman_kruskal")
+RISK_SCHEMES = {"eln2022": "ELN 2022", "ipssr": "IPSS-R"}
 
 
 class KaryotypeStudy(Study):
-    """`scored` holds what was read. A sample here is a case or, with `unit="clone"`, a clone."""
+    """The groups in a table of ISCN karyotypes. A sample is a case or, with `unit`, a clone."""
 
     parameter_type = KaryotypeParameters
     usual_group_column = "disease"
+    methods: ClassVar = {"subtypes": Founders, "paper": Mercator}
     parameters: KaryotypeParameters
+    given: GivenKaryotypes
 
-    def _load(self) -> None:
-        given = self.parameters
-        if given.karyotypes:
-            table = io.read_karyotypes(given.karyotypes, given.karyotype_column, given.id_column)
-        elif given.simulated:
-            table = simulate_karyotypes()
-        else:
-            table, self.public = io.public_karyotypes()
-        self.notes = (*table.attrs.get("notes", ()), *(self.public.notes if self.public else ()))
-        self.annotations_name = given.karyotypes or "The karyotype table"
-        table = table.set_index("id")
-        table.attrs = {}
-        self.scored = score_table(table.pop("karyotype"), given.unit)
-        units = self.scored.units
-        if units.empty:
-            raise InputError(
-                f"{self.annotations_name}: none of the {len(table):,} rows holds a karyotype that "
-                f"can be read. The first: {self.scored.problems['problem'].iloc[0]}. "
-                "If they are in another column, name it with karyotype_column."
-            )
-        self.annotations = table.loc[units["case"]].set_axis(units.index)
+    @shared_step
+    def cohort(self) -> KaryotypeCohort:
+        given = self.given
+        return KaryotypeCohort.from_strings(
+            given.karyotypes, given.annotations, given.patients, self.parameters.unit
+        )
 
-    @cached_property
-    def found(self) -> ProfileClusters:
-        return self._cluster(self.parameters.metric, self.parameters.k)
+    @property
+    def scored(self) -> Scored:
+        return self.cohort.scored
 
-    @cached_property
-    def independent_labels(self) -> pd.Series:
-        """One for each patient: that of the first abnormal clone, or else of the first clone."""
-        units = self.scored.units
-        first = units.sort_values("normal", kind="stable").drop_duplicates("case").index
-        return self.grouping.labels[units.index.isin(first)]
+    @property
+    def lesions(self) -> pd.DataFrame:
+        """A row for each lesion of each case."""
+        return self.cohort.lesions
 
-    @cached_property
-    def events(self) -> Events:
-        return find_events(self.scored.features, self.grouping, self.groups)
+    @property
+    def cases(self) -> pd.DataFrame:
+        """Each case's modal number, complexity and risk groups."""
+        return self.cohort.cases
+
+    def _make_method(self) -> Method:
+        method, metric = super()._make_method(), self.parameters.metric
+        return replace(method, metric=metric) if metric and isinstance(method, Mercator) else method
 
     @property
     def clusters(self) -> pd.DataFrame:
-        units, labels = self.scored.units, self.grouping.labels
-        table = pd.DataFrame(
-            {
-                "id": units["case"],
-                "karyotype": units["karyotype"],
-                "cluster": labels,
-                "cluster_name": labels.map(self.events.cluster_names),
-                "silhouette": self.grouping.silhouette,
-            }
+        """Each case's group, and why it is there."""
+        units, grouping = self.scored.units, self.grouping
+        columns = {
+            "id": units["case"],
+            "karyotype": units["karyotype"],
+            "cluster": grouping.labels,
+            "cluster_name": grouping.labels.map(grouping.name_of),
+            "silhouette": grouping.silhouette,
+            "reason": grouping.reasons,
+        }
+        table = pd.DataFrame(columns).join(
+            grouping.per_sample.drop(columns="reason", errors="ignore")
         )
         return table.assign(clone=units.index) if self.parameters.unit == "clone" else table
 
-    @cached_property
-    def supplements(self) -> dict[str, tuple[ProfileClusters, Events]]:
-        """The clusters under the paper's other metrics, numbered after the study's own."""
-        others = [metric for metric in SUPPLEMENT_METRICS if metric != self.parameters.metric]
-        results = {}
-        for metric in others if self.parameters.supplements and self.found.k else []:
-            other = self._cluster(metric, self.found.k)
-            labels = match_labels(self.grouping.labels, other.labels)
+    @step
+    def events(self) -> Events:
+        """The recurrent lesions, and how they fall on the groups."""
+        return find_events(self.cohort, self.unnamed, self.groups)
+
+    @step
+    def overview(self) -> Finding:
+        """What marks each group, and the oncoprint."""
+        return describe_groups(self.cohort, self.grouping)
+
+    @step
+    def risk_groups(self) -> dict[str, Finding]:
+        """The groups by clinical risk, under each scheme that fits the disease."""
+        return risk_groups(self.cohort, self.grouping, self.groups)
+
+    @step
+    def concordance(self) -> Finding | None:
+        """How well the groups foretell survival, beside the clinical risk groups."""
+        chosen = self.parameters
+        if self.survival is None or self.survival.untested:
+            return None
+        labels = self.independent_labels
+        schemes = {RISK_SCHEMES[name]: self.cases[name][labels.index] for name in self.risk_groups}
+        outcome = find_outcome(self.annotations, chosen.time, chosen.event)
+        labellings = {"the groups": labels, **schemes}
+        return compare_concordance(outcome, labellings, self.cohort.patients, chosen.seed)
+
+    @shared_step
+    def lesion_changes(self) -> Finding | None:
+        """The lesions that came and went between a patient's karyotypes."""
+        return lesion_changes(self.cohort)
+
+    @step
+    def supplements(self) -> dict[str, tuple[Grouping, Events]]:
+        """The paper's clusters under its other metrics, numbered after its own."""
+        paper, results = self.under("paper"), {}
+        own = self.parameters.metric or "jaccard"
+        others = [metric for metric in SUPPLEMENT_METRICS if metric != own]
+        for metric in others if self.parameters.supplements and paper.found.k else []:
+            seed, n_jobs = self.parameters.seed, self.parameters.n_jobs
+            other = Mercator(k=paper.found.k, metric=metric, seed=seed, n_jobs=n_jobs).fit(
+                self.cohort
+            )
+            labels = match_labels(paper.grouping.labels, other.labels)
             clusters = [labels[sample] for sample in other.medoids.values()]
             other = replace(other, labels=labels, clusters=clusters)
-            results[metric] = other, find_events(self.scored.features, other, self.groups)
+            results[metric] = other, find_events(self.cohort, other, self.groups)
         return results
 
-    @cached_property
+    @step
     def enrichment(self) -> Enrichment | None:
         if not self.parameters.checks or self.groups is None or self.agreement is None:
             return None
-        return enrichment(self.independent_labels, self.groups, self.parameters.seed)
+        labels, names = self.independent_labels, self.grouping.names
+        return enrichment(labels, self.groups, self.parameters.seed, names=names)
 
-    @cached_property
+    @shared_step
     def cooccurrence(self) -> Cooccurrence | None:
-        if not self.parameters.checks:
-            return None
-        by_case: dict[str, dict[str, None]] = {}
-        for case, lesions in self.scored.units[["case", "lesions"]].itertuples(index=False):
-            by_case.setdefault(case, {}).update(dict.fromkeys(lesions))
-        return cooccurrence(pd.Series(by_case).map(tuple), self.parameters.seed)
+        return cooccurrence(self.cohort, self.parameters.seed) if self.parameters.checks else None
 
-    @cached_property
+    @step
     def residual(self) -> Residual | None:
+        """The groups that are left once the defining lesions are taken out."""
         if not self.parameters.checks:
             return None
-        features, seed = self.scored.features, self.parameters.seed
-        return recluster_residual(features, self.grouping, self.events, seed)
+        return recluster_residual(self.cohort, self.method, self.grouping, self.events)
 
-    def _test_structure(self) -> Structure:
-        return karyotype_structure(self.found, self.scored, self.parameters.seed)
+    def article(self) -> "KaryotypeArticle":
+        from cohortlens.studies.articles.karyotype import KaryotypeArticle
 
-    def _cluster(self, metric: str, k: int | None) -> ProfileClusters:
-        given, normal = self.parameters, self.scored.units["normal"]
-        return cluster_profiles(self.scored.features, k, metric, given.seed, given.n_jobs, normal)
+        return KaryotypeArticle(self)
+
+    def accept(self, result: Any) -> Any:
+        if isinstance(result, KaryotypeCohort) and result.samples.empty:
+            first = result.scored.problems["problem"].iloc[0]
+            raise InputError(
+                f"{self.given.table_name}: none of the {len(self.given.karyotypes):,} rows holds a "
+                f"karyotype that can be read. The first: {first}. "
+                "If they are in another column, name it with karyotype_column."
+            )
+        return super().accept(result)
+
+    def _read(self) -> GivenKaryotypes:
+        return read_karyotype_study(self.parameters)
+
+    def _names(self) -> dict[str, str]:
+        return self.events.cluster_names
+
+    def _rows_of(self, samples: pd.Index) -> pd.Index:
+        return pd.Index(self.scored.units.loc[samples, "case"].unique(), name="id")

@@ -2,28 +2,55 @@
 
 import hashlib
 import platform
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from cohortlens.io import input_files
-from cohortlens.studies.parameters import Parameters
+from cohortlens.studies.parameters import Parameters, shareable
 
-PACKAGES = ("cohortlens", "numpy", "scipy", "pandas", "numba", "openTSNE", "matplotlib")
+PACKAGES = ("cohortlens", "numpy", "scipy", "pandas", "scikit-learn", "numba", "matplotlib")
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def files_read(parameters: Parameters) -> list[Path]:
+    from cohortlens.io import input_files
+
     return [file for _, path in parameters.paths() for file in input_files(path)]
 
 
+def input_checksums(
+    parameters: Parameters, checksum: Callable[[Path], str] = file_checksum
+) -> dict[str, str]:
+    """The SHA-256 of each file read, and a digest of each object given, the cohort's own first."""
+    objects = [(name, each) for name, each in parameters.sources() if not isinstance(each, str)]
+    return _by_distinct_name(
+        [(f"{name} {shareable(each)}", _digest(each)) for name, each in objects]
+        + [(shareable(file), checksum(file)) for file in files_read(parameters)]
+    )
+
+
 def checksums(files: Iterable[Path]) -> dict[str, str]:
-    """Each file's SHA-256, by its path as the user gave it."""
-    sums = {}
-    for path in files:
-        with path.open("rb") as file:
-            sums[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
-    return sums
+    return _by_distinct_name([(shareable(file), file_checksum(file)) for file in files])
 
 
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
+
+
+def _digest(source: Any) -> str:
+    import joblib
+
+    return str(joblib.hash(source, "sha1"))
+
+
+def _by_distinct_name(sums: list[tuple[str, str]]) -> dict[str, str]:
+    """Files in different folders can share a name, as salmon's do."""
+    named: dict[str, str] = {}
+    for position, (name, digest) in enumerate(sums, 1):
+        named[f"{name} ({position})" if name in named else name] = digest
+    return named

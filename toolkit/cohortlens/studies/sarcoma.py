@@ -1,160 +1,205 @@
-"""Chen et al. 2017: expression → measures on a network → Earth Mover's Distances → clusters."""
+"""The expression study: subtypes, beside the network EMD of Chen et al. 2017."""
 
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import pandas as pd
 
-from cohortlens.cluster import DiscoveredGroups, discover_groups
-from cohortlens.errors import InputError, some_of
-from cohortlens.interpret.associations import confounded, is_technical
+from cohortlens.cluster import DiscoveredGroups, Method
+from cohortlens.cohort import Cohort
+from cohortlens.errors import InputError
+from cohortlens.expression.subtypes import Subtypes
 from cohortlens.interpret.baselines import Baselines, compare_baselines
 from cohortlens.interpret.contributions import Contributions, contributions
-from cohortlens.interpret.structure import Structure, expression_structure
+from cohortlens.interpret.structure import Structure
+from cohortlens.network import Network
+from cohortlens.studies.comparisons import comparisons
+from cohortlens.studies.expression import ExpressionStudy
+from cohortlens.studies.forecast import announce_distances
 from cohortlens.studies.output_folder import make_folder
-from cohortlens.studies.parameters import SarcomaParameters
-from cohortlens.studies.sarcoma_cohort import LIBRARY_SIZE, SOURCE, gene_fates, load_cohort
-from cohortlens.studies.study import Study
-from cohortlens.transport import invariant_measure, normalize, pairwise_emd
-from cohortlens.wording import cluster_name
+from cohortlens.studies.steps import shared_step, step
+from cohortlens.transport import (
+    Normalized,
+    NotAmountsError,
+    invariant_measure,
+    normalize,
+    pairwise_emd,
+)
+from cohortlens.transport.method import MeasuredCohort, NetworkEmd
+from cohortlens.wording import percent
 
-MOST_CLUSTERS_EXPLAINED = 4
-MOST_OUTLIERS_EXPLAINED = 3
+if TYPE_CHECKING:
+    from cohortlens.studies.articles.sarcoma import SarcomaArticle
 
-Side = tuple[str, pd.Index]
+# A network stands for a table if it connects this share of its genes. Rows past the number of
+# protein-coding genes do not count, as no protein network could hold them.
+LEAST_COVERAGE = 0.1
+PROTEIN_CODING_GENES = 20_000
 
 
-class SarcomaStudy(Study):
-    """`x` is the normalised expression and `measures` its invariant measures, both on `network`."""
+class SarcomaStudy(ExpressionStudy):
+    """The subtypes in a table of gene expression, of any tissue."""
 
-    parameter_type = SarcomaParameters
-    usual_group_column = "group"
-    parameters: SarcomaParameters
+    methods: ClassVar = {"subtypes": Subtypes, "paper": NetworkEmd}
+    #: Why the paper's analysis is not there yet, in a report that is written while it runs.
+    paper_pending = ""
 
-    def _load(self) -> None:
-        cohort = load_cohort(self.parameters)
+    @property
+    def method_cohort(self) -> Cohort:
+        return self.measured if self.method.reads is MeasuredCohort else self.cohort
+
+    @property
+    def no_paper(self) -> str:
+        """Why the paper's analysis cannot be made, if it cannot."""
+        return self.paper_pending or self.given.no_network or self._not_amounts
+
+    @shared_step
+    def _not_amounts(self) -> str:
         try:
-            normalized = normalize(cohort.expression, self.parameters.normalize)
-            self.measures = invariant_measure(normalized.values, cohort.network)
-        except InputError as error:
-            where = some_of(self.parameters.expression or ["The cohort"])
-            raise InputError(f"{where}: {error}") from None
-        used = self.measures.index
-        self.x = normalized.values.loc[used]
-        self.network = cohort.network.subnetwork(used)
-        self.normalization = normalized.normalization
-        self.renamed_genes = cohort.renamed
-        self.gene_fates = gene_fates(cohort.expression.index, cohort.network.genes, used)
-        self.notes = cohort.notes + normalized.notes
-        self.public = cohort.public
-        self.annotations = cohort.annotations.assign(**{LIBRARY_SIZE: cohort.expression.sum()})
-        self.annotations_name = self.parameters.samples or "The sample table"
+            _ = self.amounts
+        except NotAmountsError as error:
+            return str(error)
+        return ""
 
-    @cached_property
-    def distances(self) -> pd.DataFrame:
-        given = self.parameters
-        return pairwise_emd(
-            self.measures, self.network, given.n_jobs, self._checkpoint(), given.scheduler
+    @property
+    def paper(self) -> Self | None:
+        """The paper's analysis. It takes a network, and values that are amounts."""
+        return None if self.no_paper else self.under("paper")
+
+    @shared_step
+    def amounts(self) -> Normalized:
+        """The table on the positive scale that mass action works on."""
+        return normalize(self.given.expression, self.parameters.normalize)
+
+    @shared_step
+    def measures(self) -> pd.DataFrame:
+        """Each sample's invariant measure, on the largest connected set of its genes."""
+        if self.no_paper or self.given.network is None:
+            raise InputError(f"The paper's analysis cannot be made. {self.no_paper}")
+        return invariant_measure(self.amounts.values, self.given.network)
+
+    @property
+    def x(self) -> pd.DataFrame:
+        """The amounts of the genes that have a measure."""
+        return self.amounts.values.loc[self.measures.index]
+
+    @shared_step
+    def network(self) -> Network:
+        """The part of the network that the measures lie on."""
+        genes = self.measures.index
+        assert self.given.network is not None
+        return self.given.network.subnetwork(genes)
+
+    @property
+    def gene_fates(self) -> pd.Series:
+        """For every gene of either input, "used" in the paper's analysis or the reason why not."""
+        assert self.given.network is not None
+        measured, linked = self.given.expression.index, self.given.network.genes
+        fates = pd.Series(
+            "cut off from the largest component", measured.union(linked), name="status"
+        )
+        fates[~fates.index.isin(self.amounts.values.index)] = "missing in some samples"
+        fates[~fates.index.isin(linked)] = "not in the network"
+        fates[~fates.index.isin(measured)] = "not in the expression table"
+        fates[self.network.genes] = "used"
+        return fates.rename_axis("gene")
+
+    @property
+    def thin_network(self) -> str:
+        """Why the network cannot stand for the table, if it cannot."""
+        used, genes = len(self.measures), len(self.given.expression)
+        if used >= LEAST_COVERAGE * min(genes, PROTEIN_CODING_GENES):
+            return ""
+        return (
+            f"The network connects only {used:,} of the table's {genes:,} genes "
+            f"({percent(used / genes)}), too few to stand for it, so the paper's analysis claims "
+            "no groups."
         )
 
-    @cached_property
-    def found(self) -> DiscoveredGroups:
-        given = self.parameters
-        return discover_groups(self.distances, given.k, given.seed, given.n_jobs)
+    def forecast(self) -> None:
+        """If the distances will take minutes, say how many, and report the subtypes at once."""
+        if self.paper and "distances" not in self._results:
+            announce_distances(self)
+
+    @shared_step
+    def distances(self) -> pd.DataFrame:
+        """The paper's exact EMD between every two samples, whatever the method."""
+        chosen = self.parameters
+        self.forecast()
+        return pairwise_emd(
+            self.measures, self.network, chosen.n_jobs, self.checkpoint, chosen.scheduler
+        )
+
+    @shared_step
+    def measured(self) -> MeasuredCohort:
+        return MeasuredCohort(
+            annotations=self.annotations,
+            patients=self.cohort.patients,
+            distances=self.distances,
+            measures=self.measures,
+            network=self.network,
+        )
 
     @property
-    def outliers(self) -> pd.Index:
-        """The most remote first."""
-        apart = self.found.labels == "outlier"
-        return self.distances.loc[apart].mean(axis=1).sort_values(ascending=False).index
-
-    @property
-    def clusters(self) -> pd.DataFrame:
-        """Each sample's `cluster`, which for an `outlier` is the nearest one."""
-        cluster = self.found.nearest if self.own_labels is None else self.grouping.labels
-        table = pd.DataFrame({"cluster": cluster, "outlier": self.found.labels == "outlier"})
-        return table.rename_axis("sample")
+    def checkpoint(self) -> Path | None:
+        """The folder that keeps finished distances."""
+        if not self.parameters.checkpoint:
+            return None
+        make_folder(folder := self.output_dir)
+        return folder / "checkpoint"
 
     @property
     def thresholds(self) -> list[float]:
-        chosen = self.parameters.thresholds or self.found.thresholds
+        found = cast(DiscoveredGroups, self.under("paper").found)
+        chosen = self.parameters.thresholds or found.thresholds
         return list(chosen or [float(self.distances.max(axis=None)) or 1.0])
 
-    @cached_property
+    @step
     def baselines(self) -> Baselines | None:
-        given = self.parameters
-        if not given.checks:
+        """EMD beside simpler distances: did the network matter?"""
+        chosen = self.parameters
+        if not chosen.checks or self.paper is None:
             return None
         return compare_baselines(
             self.x,
             self.measures,
             self.network,
             self.distances,
-            self.grouping.labels,
-            given.seed,
-            given.n_jobs,
-            self._checkpoint(),
-            given.scheduler,
+            self.paper.unnamed.labels,
+            chosen.seed,
+            chosen.n_jobs,
+            self.checkpoint,
+            chosen.scheduler,
         )
 
-    @cached_property
+    @step
     def contributions(self) -> dict[tuple[str, str], Contributions]:
         """The genes and edges behind the distances between clusters, groups and outliers."""
-        pairs = self._comparisons() if self.parameters.checks else []
+        if not self.parameters.checks or self.paper is None:
+            return {}
+        known = self.groups if self.agreement and self.agreement.adjusted_rand < 1 else None
         return {
-            (first_name, second_name): contributions(
-                self.measures, self.network, first, second, self.parameters.seed
+            names: contributions(
+                self.measures, self.network, *sides, self.parameters.seed, names=names
             )
-            for (first_name, first), (second_name, second) in pairs
+            for names, sides in comparisons(self.grouping, self.outliers, known).items()
         }
 
-    @property
-    def confounding(self) -> str | None:
-        """A warning if the groups, or else the clusters, coincide with where samples came from."""
-        sources = [name for name in self.annotations if is_technical(name)]
-        labellings = [self.groups, self.grouping.labels]
-        warnings = (
-            f"{warning} (See the column '{name}'.)"
-            for labels in labellings
-            for name in sources
-            if labels is not None and (warning := confounded(labels, self.annotations[name]))
-        )
-        return next(warnings, None)
+    def article(self) -> "SarcomaArticle":
+        from cohortlens.studies.articles.sarcoma import SarcomaArticle
+
+        return SarcomaArticle(self)
+
+    def _make_method(self) -> Method:
+        method = super()._make_method()
+        return replace(method, k=method.k or 1) if self._claims_no_groups(method) else method
 
     def _test_structure(self) -> Structure:
-        return expression_structure(self.found, self.parameters.seed)
+        if self._claims_no_groups(self.method):
+            headline = "Whether there are groups could not be tested on this network."
+            return Structure(headline=headline, untested=self.thin_network)
+        return super()._test_structure()
 
-    def _default_group(self) -> str | None:
-        joined = self.public or len(self.parameters.expression or ()) > 1
-        return super()._default_group() or (SOURCE if joined else None)
-
-    def _checkpoint(self) -> Path | None:
-        if not self.parameters.checkpoint:
-            return None
-        make_folder(Path(self.parameters.output_dir))
-        return Path(self.parameters.output_dir, "checkpoint")
-
-    def _comparisons(self) -> list[tuple[Side, Side]]:
-        labels = self.grouping.labels
-        clusters = _largest_first(labels[labels.isin(list(self.grouping.medoids))])
-        inside = labels.index[~labels.index.isin(self.outliers)]
-        pairs = []
-        if len(clusters) == 2:
-            larger, smaller = ((cluster_name(name), members) for name, members in clusters)
-            pairs.append((smaller, larger))
-        elif len(clusters) > 2:
-            pairs += [
-                ((cluster_name(name), members), ("the rest", inside.difference(members)))
-                for name, members in clusters[:MOST_CLUSTERS_EXPLAINED]
-            ]
-        if self.groups is not None and self.agreement and self.agreement.adjusted_rand < 1:
-            larger, smaller = _largest_first(self.groups)[:2]
-            pairs.append((smaller, larger))
-        outliers = self.outliers[:MOST_OUTLIERS_EXPLAINED]
-        pairs += [((name, pd.Index([name])), ("the rest", inside)) for name in outliers]
-        return [(first, second) for first, second in pairs if len(first[1]) and len(second[1])]
-
-
-def _largest_first(labels: pd.Series) -> list[Side]:
-    groups = [(str(name), members.index) for name, members in labels.groupby(labels)]
-    return sorted(groups, key=lambda group: -len(group[1]))
+    def _claims_no_groups(self, method: Method[Any]) -> bool:
+        return method.reads is MeasuredCohort and bool(self.thin_network)

@@ -1,62 +1,127 @@
-"""What both studies ask of their clusters. Each step runs on first use, and only once."""
+"""What both studies do with a cohort and a method. Each step runs on first use, and only once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from collections.abc import Hashable, Mapping
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pandas as pd
 
-from cohortlens.cluster import Comparison, Grouping, Views, compare_labels, make_views
+from cohortlens.cluster import Comparison, Grouping, Method, Views, compare_labels, make_views
+from cohortlens.cohort import Cohort
+from cohortlens.errors import InputError, suggestion
+from cohortlens.finding import Finding, marked_simulated
+from cohortlens.interpret.agreement import patient_agreement
 from cohortlens.interpret.associations import Associations, associations
 from cohortlens.interpret.labels import LabelTest, label_test
-from cohortlens.interpret.stability import Stability, cluster_stability
-from cohortlens.interpret.structure import Structure
-from cohortlens.interpret.survival import Survival, find_outcome, survival_by_cluster
-from cohortlens.io import PublicData, find_column
+from cohortlens.interpret.stability import Stability, stability_of
+from cohortlens.interpret.structure import Structure, structure_of
+from cohortlens.interpret.support import group_support
+from cohortlens.interpret.survival import Survival, covariates, find_outcome, survival_by_endpoint
+from cohortlens.io import input_files
 from cohortlens.label_order import SET_ASIDE
+from cohortlens.patients import find_patients, one_per_patient
+from cohortlens.studies.given import Given
+from cohortlens.studies.output_folder import check_folder, folder_for
 from cohortlens.studies.parameters import Parameters
-from cohortlens.studies.provenance import checksums, files_read
+from cohortlens.studies.provenance import checksums, input_checksums
+from cohortlens.studies.selection import select
+from cohortlens.studies.steps import shared_step, step
+
+if TYPE_CHECKING:
+    from cohortlens.studies.articles.article import Article
+    from cohortlens.studies.saving import Saved
 
 
 class Study(ABC):
-    """Made from keyword parameters, which are checked at once. Bad input is refused at once too."""
+    """Made from keyword parameters. They are checked at once, and so is the input."""
 
     parameter_type: ClassVar[type[Parameters]]
     usual_group_column: ClassVar[str]
+    #: The ways to find groups, by the name that the parameter `method` takes.
+    methods: ClassVar[dict[str, type[Method]]]
 
-    #: What is known of each sample, and what to call that table in a message.
-    annotations: pd.DataFrame
-    annotations_name: str
-    public: PublicData | None = None
+    cohort: shared_step[Any]
+
+    def __init_subclass__(cls) -> None:
+        cls.__signature__ = cls.parameter_type.signature()  # type: ignore[attr-defined]
+        cls.__doc__ = f"{cls.__doc__}\n\n{cls.parameter_type.described()}"
 
     def __init__(self, **parameters: Any) -> None:
-        self.parameters = self.parameter_type.read(parameters)
-        self.parameters.require_files()
-        self.inputs = checksums(files_read(self.parameters))
-        self._load()
-        self.groups = self._column(self.parameters.group or self._default_group())
-        self.own_labels = self._column(self.parameters.labels)
+        self._begin(self.parameter_type.read(parameters))
+        _ = self.cohort, self.method
 
     @classmethod
     def from_notebook(cls, namespace: Mapping[str, Any]) -> Self:
-        """The study that a notebook's variables describe."""
-        return cls(**dict(cls.parameter_type.from_notebook(namespace)))
+        """Read what a notebook's variables name, and leave every later step to the notebook."""
+        study = cls.__new__(cls)
+        study._begin(cls.parameter_type.from_notebook(namespace))
+        check_folder(study.output_dir, study.parameters)
+        return study
+
+    def _begin(self, parameters: Parameters) -> None:
+        self.parameters = parameters
+        self.method_name = self._method_name()
+        parameters.require_files()
+        self.inputs = input_checksums(parameters)
+        given = self._read()
+        rows, notes = select(given, parameters.where or [], parameters.exclude or [])
+        self._take(given.only(rows, notes) if notes else given, [])
+        for label in parameters.split or []:
+            self._narrow_to(label)
+
+    def _take(self, given: Given, within: list[str]) -> None:
+        """Start afresh on these rows. A mistyped column is refused now, before any long step."""
+        chosen = self.parameters
+        self._results: dict[Hashable, Any] = {}
+        self._within = within
+        patients, notes = find_patients(given.annotations, given.spelling(chosen.patient))
+        self.given = replace(given, patients=patients, patient_notes=notes)
+        for name in (chosen.group, chosen.labels, chosen.time, *(chosen.show or [])):
+            given.spelling(name)
+        find_outcome(given.annotations, chosen.time, chosen.event)
+        covariates(given.annotations, chosen.adjust)
 
     @abstractmethod
-    def _load(self) -> None: ...
+    def _read(self) -> Given: ...
 
     @abstractmethod
-    def _test_structure(self) -> Structure: ...
+    def _names(self) -> dict[str, str]:
+        """What to call the clusters of a method that does not name them."""
+
+    @abstractmethod
+    def article(self) -> "Article":
+        """The findings, arranged as a report."""
+
+    # The method, and its groups
+
+    @step
+    def method(self) -> Method:
+        """The method with its settings. The checks, `split` and placing all call this one."""
+        return self._make_method()
+
+    def _make_method(self) -> Method:
+        chosen = self.parameters
+        if isinstance(chosen.method, Method) and self.method_name == str(chosen.method):
+            return chosen.method
+        k = chosen.k if self._as_given else None
+        return self.methods[self.method_name](k=k, seed=chosen.seed, n_jobs=chosen.n_jobs)
 
     @property
-    @abstractmethod
-    def found(self) -> Grouping:
-        """The clusters in the data, found without any label."""
+    def method_cohort(self) -> Cohort:
+        """The cohort in the form that the method reads."""
+        return self.cohort
 
-    @cached_property
-    def grouping(self) -> Grouping:
-        """The clusters that the report is about: those found, unless `labels` replaces them."""
+    @step
+    def found(self) -> Grouping:
+        """The groups in the data, found without any label."""
+        return self.method.fit(self.method_cohort)
+
+    @step
+    def unnamed(self) -> Grouping:
+        """The groups that the report is about: those found, unless `labels` replaces them."""
         if self.own_labels is None:
             return self.found
         # A user's "normal", as in tumour and normal tissue, is a cluster like any other.
@@ -64,57 +129,230 @@ class Study(ABC):
         points, n_jobs = self.found.points, self.parameters.n_jobs
         return Grouping.from_labels(points, self.own_labels, n_jobs, aside)
 
+    @step
+    def grouping(self) -> Grouping:
+        """The reported groups, with their names."""
+        groups = self.unnamed
+        if groups.names or self.own_labels is not None:
+            return groups
+        return replace(groups, names=self._names())
+
+    @step
+    def views(self) -> Views:
+        chosen = self.parameters
+        cutoff = chosen.cutoff if self.method_name == "paper" else None
+        return make_views(self.found.points, chosen.seed, cutoff, chosen.n_jobs)
+
+    def under(self, method: str) -> Self:
+        """The same study with another method's groups. The two share all that they can."""
+        if method == self.method_name:
+            return self
+        other = copy(self)
+        other.method_name = self._known_method(method)
+        return other
+
+    @property
+    def paper(self) -> Self | None:
+        """The paper's analysis, where it can be made."""
+        return self.under("paper")
+
+    def split(self, cluster: str | int) -> Self:
+        """The study of one cluster alone, with groups of its own. It saves to a subfolder."""
+        part, label = copy(self), str(cluster)
+        part._narrow_to(label)
+        folder = str(self.output_dir / f"cluster-{Path(label).name}")
+        changes = {"split": part._within, "output_dir": folder}
+        part.parameters = self.parameters.model_copy(update=changes)
+        return part
+
+    # What is known of the samples
+
+    @property
+    def annotations(self) -> pd.DataFrame:
+        return self.cohort.annotations
+
+    @property
+    def groups(self) -> pd.Series | None:
+        """The known labels, which had no part in finding the groups."""
+        name = self._group_column
+        return None if name is None else self.annotations[name]
+
+    @property
+    def own_labels(self) -> pd.Series | None:
+        name = self.given.spelling(self.parameters.labels) if self._as_given else None
+        return None if name is None else self.annotations[name]
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        """The columns whose values a report may hold: those that the user named."""
+        asked = [self._group_column, *map(self.given.spelling, self.parameters.show or [])]
+        return self.annotations[list(dict.fromkeys(filter(None, asked)))]
+
     @property
     def independent_labels(self) -> pd.Series:
-        """The labels that statistical tests may count as separate observations."""
-        return self.grouping.labels
+        """One label for each patient, which tests may count as separate observations."""
+        return self.grouping.labels[one_per_patient(self.cohort)]
 
-    @cached_property
-    def views(self) -> Views:
-        given = self.parameters
-        return make_views(self.grouping.points, given.seed, given.cutoff, given.n_jobs)
+    # The checks. Each is None where it does not apply, or with checks=False.
 
-    @cached_property
+    @step
     def agreement(self) -> Comparison | None:
         if self.groups is None or self.groups.nunique() < 2:
             return None
         return compare_labels(self.grouping.labels, self.groups)
 
-    @cached_property
+    @step
     def structure(self) -> Structure | None:
+        """The verdict on the cohort: is there more grouping than chance?"""
         return self._test_structure() if self.parameters.checks else None
 
-    @cached_property
+    def _test_structure(self) -> Structure:
+        return structure_of(self.method, self.method_cohort)
+
+    @step
     def stability(self) -> Stability | None:
         if not self.parameters.checks or self.own_labels is not None:
             return None
-        return cluster_stability(self.found, self.parameters.seed)
+        return stability_of(self.method, self.method_cohort, self.grouping)
 
-    @cached_property
+    @step
+    def support(self) -> pd.Series:
+        """For each cluster: supported, unclear or none found."""
+        if self.structure is None or self.stability is None:
+            return pd.Series("not tested", self.grouping.clusters, dtype=object)
+        checks = self.structure, self.stability
+        return group_support(self.method, self.method_cohort, self.grouping, *checks)
+
+    @step
+    def explanations(self) -> dict[str, Finding]:
+        """The method's own evidence for its groups."""
+        return self.method.explain(self.method_cohort, self.found)
+
+    @step
     def group_test(self) -> LabelTest | None:
         if not self.parameters.checks or self.groups is None or self.agreement is None:
             return None
-        groups = self.groups[self.independent_labels.index]
-        return label_test(self.grouping.points.subset(groups.index), groups, self.parameters.seed)
+        points, seed = self.grouping.points, self.parameters.seed
+        return label_test(points, self.groups, seed, patients=self.cohort.patients)
 
-    @cached_property
+    @step
+    def patient_agreement(self) -> Finding | None:
+        return patient_agreement(self.cohort, self.grouping)
+
+    @step
     def associations(self) -> Associations | None:
-        own = [] if self.own_labels is None else [self.own_labels.name]
-        columns = self.annotations.drop(columns=own)
-        if not self.parameters.checks or columns.empty:
+        chosen, depth = self.parameters, self._depth()
+        if not chosen.checks or (self.annotations.columns.empty and depth is None):
             return None
-        return associations(self.independent_labels, columns, self.parameters.seed)
+        used = map(self.given.spelling, (chosen.labels, chosen.patient, chosen.time))
+        return associations(
+            self.grouping.labels,
+            self.annotations,
+            chosen.seed,
+            group=self._group_column,
+            patients=self.cohort.patients,
+            skip=[*filter(None, [*used, chosen.event])],
+            depth=depth,
+        )
 
-    @cached_property
+    @step
+    def outcomes(self) -> dict[str, Survival]:
+        """Survival by group, for each endpoint that the table has."""
+        chosen, labels = self.parameters, self.independent_labels
+        if not chosen.checks:
+            return {}
+        return survival_by_endpoint(
+            self.annotations,
+            labels,
+            time=chosen.time,
+            event=chosen.event,
+            adjust=chosen.adjust,
+            names=self.grouping.names,
+            patients=self.cohort.patients,
+        )
+
+    @property
     def survival(self) -> Survival | None:
-        outcome = find_outcome(self.annotations) if self.parameters.checks else None
-        return None if outcome is None else survival_by_cluster(outcome, self.independent_labels)
+        """The first of `outcomes`: that of `time` and `event`, or else overall survival."""
+        return next(iter(self.outcomes.values()), None)
+
+    # Results on disk
+
+    @property
+    def simulated(self) -> bool:
+        return self.parameters.simulated
+
+    @property
+    def title(self) -> str:
+        within = "".join(f", cluster {label}" for label in self._within)
+        return self.parameters.cohort_name + within
+
+    @shared_step
+    def downloads(self) -> dict[str, str]:
+        """The checksum of each public file that was read."""
+        by_role = self.given.public.files if self.given.public else {}
+        return checksums(file for paths in by_role.values() for file in input_files(paths))
+
+    @property
+    def output_dir(self) -> Path:
+        return folder_for(self.parameters, self.inputs)
+
+    def save(self) -> "Saved":
+        """Write the report, tables, figures and fitted study to `output_dir`: all, or nothing."""
+        return self.article().save()
+
+    def saved_parameters(self, shareable: bool = False) -> dict[str, Any]:
+        """What `cohortlens run -f` needs to repeat this study.
+
+        shareable: leave out the folders above the current one, for a page that may be mailed.
+        """
+        chosen = self.parameters
+        paths = {} if shareable else chosen.model_dump(include={name for name, _ in chosen.paths()})
+        defaults = {name: field.default for name, field in type(chosen).model_fields.items()}
+        values = chosen.settings() | paths | {"method": self.method_name}
+        return {name: value for name, value in values.items() if value != defaults[name]}
+
+    def accept(self, result: Any) -> Any:
+        """Every step's result passes through here, whether it was computed or assigned."""
+        return marked_simulated(result) if self.simulated else result
+
+    def __repr__(self) -> str:
+        rows = f"{len(self.given.annotations):,} rows"
+        return f"<{type(self).__name__} of {self.title}: {rows}, method {self.method_name}>"
+
+    @property
+    def _as_given(self) -> bool:
+        """`k` and `labels` are for the method that was asked for, on the whole cohort."""
+        return self.method_name == str(self.parameters.method) and not self._within
+
+    @property
+    def _group_column(self) -> str | None:
+        return self.given.spelling(self.parameters.group or self._default_group())
+
+    def _method_name(self) -> str:
+        method = self.parameters.method
+        return str(method) if isinstance(method, Method) else self._known_method(str(method))
+
+    def _known_method(self, name: str) -> str:
+        if name not in self.methods:
+            raise InputError(f"There is no method '{name}'. {suggestion(name, self.methods)}")
+        return name
+
+    def _narrow_to(self, label: str) -> None:
+        labels = self.unnamed.labels
+        if not (labels == label).any():
+            raise InputError(f"There is no cluster '{label}'. {suggestion(label, labels.unique())}")
+        rows = self._rows_of(labels.index[labels == label])
+        note = f"This study is of cluster {label} alone: {len(rows):,} of {len(labels):,} samples."
+        self._take(self.given.only(rows, (note,)), [*self._within, label])
+
+    def _rows_of(self, samples: pd.Index) -> pd.Index:
+        return samples
+
+    def _depth(self) -> pd.Series | None:
+        return None
 
     def _default_group(self) -> str | None:
-        named = (name for name in self.annotations if name.lower() == self.usual_group_column)
-        return next((name for name in named if self.annotations[name].notna().any()), None)
-
-    def _column(self, name: str | None) -> pd.Series | None:
-        if name is None:
-            return None
-        return self.annotations[find_column(self.annotations, name, self.annotations_name)]
+        known = self.given.annotations
+        named = (name for name in known if name.lower() == self.usual_group_column)
+        return next((name for name in named if known[name].notna().any()), None)

@@ -4,7 +4,3 @@ from cohortlens.interpret.associations.columns import Associations, associations
 from cohortlens.interpret.associations.diseases import Enrichment, enrichment
 
 __all__ = ["Associations", "Enrichment", "associations", "confounded", "enrichment"]
-
-
-def is_technical(column: object) -> bool:
-    return column in ("source", "batch")

@@ -10,7 +10,7 @@ import numpy as np
 from cohortlens.cluster.placement import Arrays, Header
 from cohortlens.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 
 def write_archive(path: Path, header: Header, arrays: Arrays) -> None:

@@ -45,4 +45,9 @@ async function mount(el) {
   await explorer.render({ model, el });
 }
 
-await Promise.all([...document.querySelectorAll(".explorer-host")].map(mount));
+// A folded explorer has no size to draw in, and most are never opened.
+for (const el of document.querySelectorAll(".explorer-host")) {
+  const fold = el.closest("details");
+  if (fold && !fold.open) fold.addEventListener("toggle", () => mount(el), { once: true });
+  else mount(el);
+}

@@ -1,9 +1,9 @@
 """The HTML templates, which escape everything that is not marked as markup."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("cohortlens.reports"),
+    loader=ChoiceLoader([PackageLoader("cohortlens.pages"), PackageLoader("cohortlens.reports")]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

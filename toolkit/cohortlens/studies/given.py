@@ -1,0 +1,167 @@
+"""What a study was given, from files, objects, public data or the simulator. It is read once."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import pandas as pd
+
+from cohortlens import io
+from cohortlens.errors import InputError, how_to_set
+from cohortlens.network import Network
+from cohortlens.studies.parameters import KaryotypeParameters, SarcomaParameters, shareable
+
+SOURCE = "source"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Given:
+    """`annotations` has a row for each sample, and `table_name` is what messages call it."""
+
+    annotations: pd.DataFrame
+    table_name: str
+    notes: tuple[str, ...] = ()
+    patients: pd.Series | None = None
+    patient_notes: tuple[str, ...] = ()
+    public: io.PublicData | None = None
+
+    def column(self, name: str) -> pd.Series:
+        if self.annotations.columns.empty:
+            raise InputError(
+                f"The column '{name}' would come from a table of the samples, and there is none. "
+                f"For expression, add {how_to_set('samples', 'samples.tsv')}."
+            )
+        return self.annotations[io.find_column(self.annotations, name, self.table_name)]
+
+    def spelling(self, name: str | None) -> str | None:
+        """A column's name as the table has it, whatever case the user typed it in."""
+        return None if name is None else str(self.column(name).name)
+
+    def only(self, rows: pd.Index, notes: tuple[str, ...]) -> Self:
+        return replace(self, annotations=self.annotations.loc[rows], notes=self.notes + notes)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GivenKaryotypes(Given):
+    """`left_out` are the ids of the rows that were read but not chosen."""
+
+    karyotypes: pd.Series
+    left_out: tuple[Any, ...] = ()
+
+    def only(self, rows: pd.Index, notes: tuple[str, ...]) -> Self:
+        left_out = (*self.left_out, *self.karyotypes.index.difference(rows, sort=False))
+        return replace(
+            super().only(rows, notes), karyotypes=self.karyotypes[rows], left_out=left_out
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GivenExpression(Given):
+    """The table and the network, under the same gene names.
+
+    renamed: the table's own ids that changed, with None for a row that was passed over.
+    no_network: why `network` is None, if it is.
+    """
+
+    expression: pd.DataFrame
+    renamed: dict[str, str | None]
+    network: Network | None
+    no_network: str = ""
+    gene_sets: dict[str, list[str]] | None = None
+
+    def only(self, rows: pd.Index, notes: tuple[str, ...]) -> Self:
+        return replace(super().only(rows, notes), expression=self.expression[rows])
+
+
+def read_karyotype_study(given: KaryotypeParameters) -> GivenKaryotypes:
+    public, name = None, "The karyotype table"
+    if given.simulated:
+        from cohortlens.examples import simulate_karyotypes
+
+        table = io.read_karyotypes(simulate_karyotypes())
+    elif given.karyotypes is None:
+        table, public = io.public_karyotypes()
+    else:
+        table = io.read_karyotypes(given.karyotypes, given.karyotype_column, given.id_column)
+        name = shareable(given.karyotypes)
+    notes = (*table.attrs.get("notes", ()), *(public.notes if public else ()))
+    table = table.set_index("id")
+    table.attrs = {}
+    strings = table.pop("karyotype")
+    return GivenKaryotypes(
+        karyotypes=strings, annotations=table, table_name=name, notes=notes, public=public
+    )
+
+
+def read_expression_study(given: SarcomaParameters) -> GivenExpression:
+    public, sources = _expression_sources(given)
+    table = io.load_expression(
+        sources["expression"], given.genes_in, given.gene_column, given.decimal, given.layer
+    )
+    annotations, sample_notes = _sample_table(table, sources.get("samples"), given.sample_column)
+    genes, network, no_network = _match_genes(table.values, sources, given)
+    renamed = genes.names[genes.names != genes.names.index].to_dict()
+    read = GivenExpression(
+        expression=genes.expression,
+        renamed=renamed | dict.fromkeys(genes.passed_over),
+        network=network,
+        no_network=no_network,
+        gene_sets=io.read_gene_sets(sources["gene_sets"]) if "gene_sets" in sources else None,
+        annotations=annotations,
+        table_name="The sample table" if given.samples is None else shareable(given.samples),
+        notes=(*table.notes, *sample_notes, *(network.notes if network else ()), *genes.notes),
+        public=public,
+    )
+    if public is None:
+        return read
+    return read.only(annotations.index.drop(list(public.exclude), errors="ignore"), public.notes)
+
+
+def _expression_sources(given: SarcomaParameters) -> tuple[io.PublicData | None, dict[str, Any]]:
+    if given.simulated:
+        from cohortlens.examples import simulate_expression
+
+        example = simulate_expression(seed=1)  # at 0, batch follows the groups by chance
+        parts = {"expression": example.counts, "network": example.network}
+        return None, parts | {"samples": example.samples}
+    own = {name: getattr(given, name) for name, _ in given.sources()}
+    if "expression" in own:
+        return None, own
+    public = io.public_sarcoma(None if "network" in own else "hprd")
+    return public, public.files | own
+
+
+def _sample_table(
+    table: io.Expression, samples: Any, column: str | None
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The sample table if there is one, beside what the expression files say of their samples."""
+    annotations = table.annotations
+    notes: tuple[str, ...] = ()
+    if samples is not None:
+        listed = io.read_samples(samples, column)
+        try:
+            aligned, unmatched = io.align_samples(listed, table.source.index)
+        except InputError as error:
+            raise InputError(f"{shareable(samples)}: {error}") from None
+        annotations = aligned.join(annotations.drop(columns=aligned.columns, errors="ignore"))
+        notes = (*listed.attrs.get("notes", ()), *unmatched)
+    if table.source.nunique() > 1:
+        annotations = annotations.rename(columns={SOURCE: f"{SOURCE} (sample table)"})
+        annotations = annotations.assign(**{SOURCE: table.source})
+    annotations.attrs = {}
+    return annotations, notes
+
+
+def _match_genes(
+    values: pd.DataFrame, sources: dict[str, Any], given: SarcomaParameters
+) -> tuple[io.MappedGenes, Network | None, str]:
+    why = f"It needs a gene network: add {how_to_set('network', 'network.tsv')}. "
+    why += "`cohortlens fetch string` downloads one."
+    if "network" in sources:
+        columns = given.length_column, given.weight_column
+        network = io.read_network(sources["network"], given.min_score, given.network_info, *columns)
+        try:
+            match = io.match_genes(values, network, sources.get("gene_map"))
+            return match, match.network, ""
+        except io.NetworkOverlapError as error:
+            why = f"{shareable(sources['network'])}: {error}"
+    return io.map_genes(values, sources.get("gene_map")), None, why
