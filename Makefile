@@ -24,7 +24,7 @@ lint: $(VENV)/.installed-dev node_modules/.package-lock.json
 # The product's dependencies at their lowest bounds, and then whatever test tools go with them.
 lowest: $(VENV)/.installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
-	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --no-deps \
+	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
 		pyproject.toml --output-file $(LOWEST)/bounds.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/bounds.txt --editable '.[dev]'
 	$(LOWEST)/bin/python $(PYTEST) $(TESTS)

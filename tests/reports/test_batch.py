@@ -1,11 +1,16 @@
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
-from small_cohorts import COMMAND, cohortlens, write_karyotypes
+from small_cohorts import COMMAND, cohortlens, read_json, write_karyotypes
+from widgets.hosts import _server as lab_server
 
 from cohortlens import InputError
+from cohortlens.reports import batch
 from cohortlens.reports.batch import run_batch
 from cohortlens.reports.settings_files import read_jobs
+from cohortlens.studies import provenance
 
 JOBS = """
 - name: "<b>grid"
@@ -24,40 +29,107 @@ JOBS = """
   study: karyotype
   parameters: {karyotypes: empty.tsv}
 """
+GOOD_JOBS = JOBS.partition("- name: lost")[0]
 
 
-def test_a_batch_survives_bad_inputs_and_a_kill_and_repeats_nothing(tmp_path, browser):
-    (inputs := tmp_path / "inputs").mkdir()
-    (jobs := inputs / "jobs.yaml").write_text(JOBS)
+@pytest.fixture(scope="module")
+def night(tmp_path_factory):
+    """A batch that was killed after its first job, and run again."""
+    folder = tmp_path_factory.mktemp("night")
+    (inputs := folder / "inputs").mkdir()
+    (inputs / "jobs.yaml").write_text(JOBS.replace("lost.tsv", str(inputs / "lost.tsv")))
     (inputs / "empty.tsv").write_text("id\tage\n1\t2\n")
-    cases = write_karyotypes(inputs)
+    write_karyotypes(inputs)
     arguments = ["batch", "inputs/jobs.yaml", "--out", "out", "--workers", "1"]
-    with subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path, stdout=subprocess.PIPE) as batch:
-        assert batch.stdout.readline().startswith(b"lost: failed")
-        assert batch.stdout.readline() == b"<b>grid_k-4: done\n"
-        batch.kill()
-    first = tmp_path / "out/<b>grid_k-4/report.html"
-    written = first.stat().st_mtime_ns
+    with subprocess.Popen([*COMMAND, *arguments], cwd=folder, stdout=subprocess.PIPE) as first:
+        assert first.stdout.readline().startswith(b"lost: failed")
+        assert first.stdout.readline() == b"<b>grid_k-4: done\n"
+        first.kill()
+    written = (folder / "out/<b>grid_k-4/report.html").stat().st_mtime_ns
+    return folder, written, cohortlens(*arguments, cwd=folder)
 
-    again = cohortlens(*arguments, cwd=tmp_path)
+
+@pytest.fixture
+def rerun(night, tmp_path, monkeypatch):
+    """Run a copy of the batch's good jobs, and return the names of those that would start."""
+
+    def run_again(jobs=GOOD_JOBS):
+        started = []
+        monkeypatch.setattr(batch, "run_study", lambda given: started.append(given.title))
+        (tmp_path / "inputs/jobs.yaml").write_text(jobs)
+        run_batch(tmp_path / "inputs/jobs.yaml", tmp_path / "out", workers=1)
+        return started
+
+    shutil.copytree(night[0], tmp_path, dirs_exist_ok=True)
+    return run_again
+
+
+def test_a_batch_survives_bad_inputs_and_a_kill_and_repeats_nothing(night, browser):
+    folder, written, again = night
     assert (again.returncode, again.stderr) == (1, "2 of 4 jobs failed: lost, empty.\n")
     assert "grid_k-4: unchanged" in again.stdout and "grid_k-5: done" in again.stdout
-    assert first.stat().st_mtime_ns == written
+    assert (folder / "out/<b>grid_k-4/report.html").stat().st_mtime_ns == written
+    assert folder.name not in (folder / "out/index.html").read_text("utf-8")
 
     page = browser.new_page()
-    page.goto((tmp_path / "out/index.html").as_uri())
+    page.goto((folder / "out/index.html").as_uri())
     assert "no file 'lost.tsv'" in page.inner_text("main")
+    assert "Trust HTML" not in page.inner_text("main")
     assert 0.5 < float(page.locator("table").nth(1).locator("td").last.inner_text()) < 1
     assert page.locator("img").first.evaluate("image => image.naturalWidth") > 100
     page.get_by_role("link", name="<b>grid_k-5", exact=True).first.click()
-    assert page.inner_text("h1") == "Groups in a karyotype cohort"
+    assert "<b>grid_k-5" in page.inner_text("h1")
 
-    jobs.write_text(JOBS.partition("- name: lost")[0].replace("[4, 5]", "[4]"))
-    with cases.open("a") as file:
+
+def test_the_index_leads_to_the_reports_inside_jupyterlab(night, browser):
+    with lab_server(night[0]) as (origin, token), browser.new_context() as context:
+        page = context.new_page()
+        page.set_default_timeout(120_000)
+        page.goto(f"{origin}lab/tree/out/index.html?token={token}")
+        index = page.frame_locator(".jp-HTMLViewer iframe")
+        index.get_by_text("Trust HTML").wait_for()
+        page.locator(".jp-Toolbar").get_by_text("Trust HTML").click()
+        index.locator("html.linked").wait_for()
+        index.get_by_role("link", name="<b>grid_k-5", exact=True).first.click()
+        index.locator("h1", has_text="<b>grid_k-5").wait_for()
+
+
+def test_a_job_runs_again_only_if_something_changed(rerun, tmp_path, monkeypatch):
+    hashed, checksum = [], provenance.file_checksum
+    monkeypatch.setattr(provenance, "file_checksum", lambda f: hashed.append(f) or checksum(f))
+    assert rerun() == [] and len(hashed) == 1
+    assert len(rerun(GOOD_JOBS.replace("checks: false", "checks: false\n    seed: 1"))) == 2
+    (tmp_path / "out/<b>grid_k-5/report.html").unlink()
+    assert rerun() == ["<b>grid_k-5"]
+    with (tmp_path / "inputs/cases.tsv").open("a") as file:
         file.write("new\t47,XX,+8\n")
-    assert [outcome.status for outcome in run_batch(jobs, tmp_path / "out")] == ["done"]
-    jobs.write_text(jobs.read_text().replace("checks: false", "checks: false\n    seed: 1"))
-    assert [outcome.status for outcome in run_batch(jobs, tmp_path / "out")] == ["done"]
+    assert len(rerun()) == 2
+
+
+def test_a_batch_of_format_1_is_replaced(tmp_path):
+    stored = Path(__file__).parents[1] / "studies/stored"
+    shutil.copytree(stored / "folder-1", tmp_path / "old")
+    shutil.copy(stored / "index-1.html", tmp_path / "index.html")
+    (jobs := tmp_path / "jobs.yaml").write_text(
+        "- {name: old, study: karyotype, parameters: {karyotypes: old/cases.tsv, checks: false}}"
+    )
+    assert [outcome.status for outcome in run_batch(jobs, tmp_path)] == ["done"]
+    assert read_json(tmp_path / "old/summary.json")["format"] == 2
+
+
+@pytest.mark.parametrize("edit", [lambda page: "mine", lambda page: page.replace("Batch", "Ours")])
+def test_a_users_index_stops_the_batch(rerun, tmp_path, edit):
+    index = tmp_path / "out/index.html"
+    index.write_text(mine := edit(index.read_text("utf-8")), "utf-8")
+    with pytest.raises(InputError, match=r"index\.html, which was edited"):
+        rerun()
+    assert index.read_text("utf-8") == mine
+
+
+def test_a_file_nested_without_end_is_one_message(tmp_path):
+    (jobs := tmp_path / "jobs.yaml").write_text("[" * 5000 + "]" * 5000)
+    with pytest.raises(InputError, match="nested too deeply"):
+        read_jobs(jobs, tmp_path)
 
 
 def test_all_mistakes_in_the_file_are_listed_before_any_job_starts(tmp_path):
