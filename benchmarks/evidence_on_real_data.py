@@ -13,7 +13,8 @@ from time import process_time
 import cohortlens as cl
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-KARYOTYPES = ["amlsg", "beataml", "mds_iwg", "mitelman_all", "mitelman_solid", "target_all", "tcga_laml"]
+KARYOTYPES = ["amlsg", "beataml", "mds_iwg", "target_all", "tcga_laml"]
+KARYOTYPES += ["mitelman_all", "mitelman_solid"]
 EXPRESSION = sorted(folder.name for folder in DATA.glob("expression/cohorts/*"))
 
 

@@ -184,6 +184,8 @@ def test_recurrence_is_judged_within_a_kind_and_against_the_background():
     trisomies = [f"47,XX,+{number}" for number in range(1, 23)]
     lesions = karyotypes(trisomies * 6 + TRANSLOCATIONS[:1] * 6).lesions
     assert beyond_chance(lesions).to_dict() == {"t(8;21)": 6}
+    inversions = ["46,XX,inv(16)(p13q22)"] * 60 + ["46,XX,inv(3)(q21q26)"] * 8
+    assert beyond_chance(karyotypes(inversions).lesions).to_dict() == {"inv(16)": 60, "inv(3)": 8}
     assert beyond_chance(lesions, karyotypes(TRANSLOCATIONS[:1] * 300).lesions).empty
 
 

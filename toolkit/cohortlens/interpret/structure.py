@@ -60,6 +60,12 @@ class Structure(Finding):
     def supported(self) -> bool:
         return self.verdict == "supported"
 
+    @property
+    def chance(self) -> str:
+        """The p-value as text. It is only a bound where no null cohort did as well."""
+        text = probability(self.p_value)
+        return text if as_high(self.observed, self.null) else text.replace("=", "≤")
+
 
 def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
     """Whether the cohort has groups: "supported", "unclear" or "none found".
@@ -101,7 +107,10 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
     found = Structure(
         headline="",
         caveats=(simulation.lead,) if simulation.lead and verdict != "supported" else (),
-        details=(simulation.how, f"The test counted {len(tested.samples):,} {chance.counted}{drawn}."),
+        details=(
+            simulation.how,
+            f"The test counted {len(tested.samples):,} {chance.counted}{drawn}.",
+        ),
         verdict=verdict,
         borderline=borderline,
         statistic=method.statistic,
@@ -149,7 +158,7 @@ def _in_words(found: Structure) -> Structure:
     as_good, draws = as_high(found.observed, found.null), len(found.null)
     evidence = (
         f"Of {draws} simulated cohorts without groups, {as_good or 'none'} clustered as clearly "
-        f"({probability(found.p_value)})."
+        f"({found.chance})."
     )
     answer, meaning = {
         "supported": ("The cohort has real groups", "That does not make every cluster real."),

@@ -17,6 +17,8 @@ from cohortlens.label_order import in_natural_order
 MOST_COMPARED = 100
 # Two groups are told apart if a fresh fit keeps this share of their pairs of patients apart.
 APART = 0.8
+# A smaller group may fail both checks for its size alone.
+FEWEST_TO_DISMISS = 10
 
 
 def group_support(
@@ -28,8 +30,8 @@ def group_support(
 ) -> pd.Series:
     """For each cluster: "supported", "unclear" or "none found". None is surer than the cohort.
 
-    A supported cluster is stable, and beyond chance in itself. One that is neither beyond chance
-    nor comes back is "none found".
+    A supported cluster is stable, and beyond chance in itself. One of ten or more patients that
+    is neither beyond chance nor comes back is "none found".
     """
     clusters = pd.Index(grouping.clusters, dtype=object, name="cluster")
     if not structure.supported:
@@ -39,7 +41,9 @@ def group_support(
     beyond = chance.stand_out(grouping) if chance else None
     if beyond is None:
         beyond = _apart_from_neighbours(method, cohort, grouping)
-    levels = [beyond & (returns == "stable"), ~beyond & (returns == "unstable")]
+    patients = cohort.patients.groupby(grouping.labels).nunique()[clusters]
+    dissolves = (returns == "unstable") & (patients >= FEWEST_TO_DISMISS)
+    levels = [beyond & (returns == "stable"), dissolves & ~beyond]
     answers = np.select(levels, ["supported", "none found"], "unclear")
     return pd.Series(answers, clusters, dtype=object, name="support")
 

@@ -8,7 +8,6 @@ from cohortlens.interpret.stability import DISSOLVED, STABLE, Stability
 from cohortlens.interpret.structure import Structure
 from cohortlens.plots.canvas import literal, new_figure
 from cohortlens.plots.palette import COLORS, SET_ASIDE, label_styles
-from cohortlens.wording import probability
 
 GREY, RED = SET_ASIDE["normal"][0], COLORS[5]
 MOST_BARS = 40
@@ -27,7 +26,7 @@ def null_plot(structure: Structure) -> Figure:
     axes.set_yticks([0, 1], [f"{len(null)} simulated,\nwith no groups", "This cohort"])
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    notes = "borderline, " * structure.borderline + probability(structure.p_value)
+    notes = "borderline, " * structure.borderline + structure.chance
     axes.set(
         title=f"Does the cohort have groups? {structure.verdict.capitalize()} ({notes})",
         xlabel=f"{structure.statistic} (higher is more clustered)",

@@ -53,6 +53,10 @@ def beyond_chance(
     # The lower tail of the other lesions' count, as the upper tail is lost to rounding.
     chance = betabinom.cdf(trials - counts.to_numpy(), trials, others.clip(JEFFREYS), own)
     called = counts[chance * places <= level].droplevel("kind")
+    if len(called):
+        # One very common lesion, such as inv(16), would hide the next of its kind.
+        rest = beyond_chance(lesions[~lesions["lesion"].isin(called.index)], background, level)
+        called = pd.concat([called, rest])
     return called.sort_values(ascending=False, kind="stable")
 
 
