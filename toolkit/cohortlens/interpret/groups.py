@@ -86,12 +86,11 @@ def _oncoprint(cohort: KaryotypeCohort, grouping: Grouping, events: Events) -> C
         leading = grouping.carriers(cohort, largest).loc[labels.index]
     else:
         leading = presence[events.frequency.loc[largest].idxmax(axis=1).unique()]
-    # A lesion needs no row if its carriers all stand in a founder's.
-    overlap = presence.T.to_numpy(float) @ leading.to_numpy(float)
-    repeats = (overlap >= 0.9 * presence.sum().to_numpy()[:, None]) & (
-        events.frequency.loc[largest].max().to_numpy()[:, None] >= 0.9
-    )
-    others = presence.loc[:, ~repeats.any(axis=1)]
+    # A lesion needs no row if one above has much the same cases.
+    both = presence.T.to_numpy(float) @ leading.to_numpy(float)
+    either = presence.sum().to_numpy()[:, None] + leading.sum().to_numpy() - both
+    others = presence.loc[:, (both <= either / 2).all(axis=1)]
+    others = others.drop(columns=leading.columns, errors="ignore")
     others = others.iloc[:, : min(MOST_OTHER_ROWS, MOST_ROWS - leading.shape[1])]
     shares = pd.concat([leading, others], axis=1).groupby(labels).mean()
     normal = len(grouping.labels) - len(labels)

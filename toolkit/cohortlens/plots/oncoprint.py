@@ -10,10 +10,10 @@ from cohortlens.label_order import SET_ASIDE
 from cohortlens.plots.canvas import literal, new_figure
 from cohortlens.plots.palette import label_styles
 
-# The picture's columns, and of those the gap after each block. A column is about half a pixel.
-COLUMNS, GAP = 1300, 3
+# The picture's columns, and of those the gap after each block. A column is about a pixel.
+COLUMNS, GAP = 700, 2
 # A block needs this many columns for each letter of its label.
-LETTER = 13
+LETTER = 7
 EMPTY = 0.95
 
 
@@ -24,7 +24,9 @@ def oncoprint(leading: pd.DataFrame, others: pd.DataFrame, labels: pd.Series) ->
     """
     colors = label_styles(labels)["color"]
     sizes = labels.value_counts()[colors.index]
-    roots = np.sqrt(sizes.clip(upper=sizes.drop(list(SET_ASIDE), errors="ignore").max()))
+    roots = np.sqrt(sizes)
+    aside = roots.index.isin(SET_ASIDE)
+    roots[aside] = roots[aside].clip(upper=roots[~aside].sum() / 20)
     widths = np.maximum((COLUMNS * roots / roots.sum()).astype(int), GAP + 1)
     rows = np.hstack([leading, others])
     blocks = [
@@ -33,7 +35,7 @@ def oncoprint(leading: pd.DataFrame, others: pd.DataFrame, labels: pd.Series) ->
     ]
     names, first = [*leading.columns, *others.columns], leading.shape[1]
     figure, axes = new_figure(8.2, min(3.9, 0.9 + 0.22 * len(names)))
-    axes.imshow(np.hstack(blocks), aspect="auto", interpolation="antialiased")
+    axes.imshow(np.hstack(blocks), aspect="auto", interpolation="nearest")
     axes.hlines(np.arange(len(names)) + 0.5, -0.5, widths.sum() - 0.5, color="white", linewidth=1)
     if others.shape[1]:
         axes.axhline(first - 0.5, color="0.3", linewidth=0.8)
@@ -45,7 +47,7 @@ def oncoprint(leading: pd.DataFrame, others: pd.DataFrame, labels: pd.Series) ->
     centres = widths.cumsum() - (widths + GAP) / 2
     counts = sizes.map("{:,}".format)
     headings = sizes.index.to_series().map(lambda label: literal(label, 12))
-    headings = headings.mask((headings == "unassigned") & (widths < 10 * LETTER), "none")
+    headings = headings.replace("unassigned", "none")
     for side, texts, title in (
         (axes.secondary_xaxis("top"), headings, "Group"),
         (axes, counts, "Cases"),

@@ -83,7 +83,9 @@ def with_bands(name: str, join: Join) -> str:
     bands = [site.removeprefix(_parts(site)[0]) or "?" for site in join]
     if bands == ["?", "?"] or name.count(";") > 1:
         return name
-    return f"{name}({(';' if ';' in name else '').join(bands)})"
+    if ";" not in name:
+        return f"{name}({''.join(bands)})"
+    return f"{name.partition('(')[0]}({';'.join(chromosomes_of(join))})({';'.join(bands)})"
 
 
 def _partnered(change: Change) -> list[Join]:

@@ -37,6 +37,7 @@ COMMON, MAJOR, FEWEST_MAJOR = 0.03, 1 / 8, 8
 OWNS = 0.75
 # A breakpoint suffices if more than this share of its cases have no other structural change.
 SUFFICES = 0.55
+BARELY_COMPLEX = 4
 
 
 def find_founders(cases: list[Case]) -> tuple[Junctions, list[Founder]]:
@@ -44,11 +45,12 @@ def find_founders(cases: list[Case]) -> tuple[Junctions, list[Founder]]:
     changes = [change for case in cases for change in case.changes]
     junctions = Junctions.learn(changes)
     marked = mark_cases(cases, junctions)
-    partners, fewest = _fewest_partners(marked), smallest_group(len(cases))
+    balanced, fewest = _balanced_junctions(marked), smallest_group(len(cases))
+    partners = max(FEWEST, _beyond_chance(2 * balanced, BREAKPOINTS))
     if shared := _shared_breakpoints(marked, junctions, partners):
         junctions = Junctions.learn(changes, shared)
         marked = mark_cases(cases, junctions)
-    founders = _rearrangements(marked, junctions)
+    founders = _rearrangements(marked, junctions, balanced)
     founders += _ploidy_classes(settle(founders, marked)[None], len(cases))
     founders += _other_partners(settle(founders, marked)[None], junctions, max(partners, fewest))
     founders += _imbalances(settle(founders, marked)[None], marked, fewest)
@@ -78,20 +80,16 @@ def _major(cases: int, cohort: int) -> bool:
     return cases >= max(FEWEST_MAJOR, MAJOR * cohort)
 
 
-def _fewest_partners(cases: Iterable[Marked]) -> int:
-    balanced = {
-        mark
-        for _, marks in cases
-        for mark, change in marks.items()
-        if mark.kind == JUNCTION and change and change.balanced
-    }
-    return max(FEWEST, _beyond_chance(2 * len(balanced), BREAKPOINTS))
+def _balanced_junctions(cases: Iterable[Marked]) -> int:
+    found = ((mark, change) for _, marks in cases for mark, change in marks.items() if change)
+    return len({mark for mark, change in found if mark.kind == JUNCTION and change.balanced})
 
 
 def _shared_breakpoints(cases: list[Marked], junctions: Junctions, fewest: int) -> list[str]:
     """The bands that found one disease whatever the partner, as 11q23 does in leukaemia.
 
-    14q32 in lymphoma does not: there each partner makes another disease, with many more changes.
+    14q32 in lymphoma does not. Each partner makes another disease, which shows in the size of the
+    first two, or in the further changes that they need.
     """
     by_junction = carriers_of(cases, JUNCTION)
     shared: list[str] = []
@@ -104,19 +102,20 @@ def _shared_breakpoints(cases: list[Marked], junctions: Junctions, fewest: int) 
         partners = [by_junction[junction_mark(join)] for join in own]
         if len(partners) < fewest:
             continue
-        lead, pooled = max(map(len, partners)), [case for each in partners for case, _ in each]
-        led = lead > OWNS * len(pooled) or _major(lead, len(cases))
+        lead, second, *_ = sorted(map(len, partners), reverse=True)
+        pooled = [case for each in partners for case, _ in each]
+        led = lead > OWNS * len(pooled) or _major(max(lead, 2 * second), len(cases))
         if not led and _share(case.structural == 1 for case in pooled) > SUFFICES:
             shared.append(site.what)
     return shared
 
 
-def _rearrangements(cases: list[Marked], junctions: Junctions) -> list[Founder]:
+def _rearrangements(cases: list[Marked], junctions: Junctions, balanced: int) -> list[Founder]:
     """The shared breakpoints and the other rearrangements that recur, commonest first.
 
     One that is hardly ever balanced, amid many changes, is only a way to lose or gain an arm.
     """
-    fewest = _beyond_chance(len(junctions.rank), JUNCTIONS)
+    fewest, unbalanced = (_beyond_chance(n, JUNCTIONS) for n in (balanced, len(junctions.rank)))
     sites = carriers_of(cases, BREAKPOINT)
     sizes = {mark: len(own) for mark, own in sites.items() if mark.what in junctions.exact}
     for mark, own in carriers_of(cases, JUNCTION).items():
@@ -125,7 +124,8 @@ def _rearrangements(cases: list[Marked], junctions: Junctions) -> list[Founder]:
         join, changes = join_of(mark), [change for _, marks in own if (change := marks[mark])]
         # Readings that are only near one another meet by chance too easily.
         recurs = sum(join in change.joins for change in changes) >= min(fewest - 1, FEWEST)
-        primary = _share(change.balanced for change in changes) > 1 / 4 or _plain(own)
+        exchanged = sum(change.balanced for change in changes) >= max(fewest, len(own) / 4)
+        primary = exchanged or (len(own) >= unbalanced and _plain(own))
         if recurs and primary and junctions.exact.isdisjoint(join):
             sizes[mark] = len(own)
     ranked = sorted(sizes, key=lambda mark: (-sizes[mark], mark))
@@ -156,8 +156,7 @@ def _other_partners(rest: list[Marked], junctions: Junctions, fewest: int) -> li
 def _imbalances(rest: list[Marked], cases: list[Marked], fewest: int) -> list[Founder]:
     """First come those that most often stand alone, since a passenger seldom does.
 
-    One keeps its complex cases where whole chromosomes are all that makes most of them complex,
-    unless most of its carriers have another founder.
+    One that is mostly some other founder's passenger takes no complex case.
     """
     everywhere = carriers_of(cases, IMBALANCE)
 
@@ -170,6 +169,18 @@ def _imbalances(rest: list[Marked], cases: list[Marked], fewest: int) -> list[Fo
     founders = []
     for mark in sorted(frequent, key=precedence):
         own = frequent[mark]
-        keeps = 2 * len(own) > len(everywhere[mark]) and _plain(m for m in own if m.case.complex)
+        keeps = 2 * len(own) > len(everywhere[mark]) and _keeps_complex(mark, own, fewest)
         founders.append(Founder(mark, Tier.IMBALANCE, fewest, keeps))
     return founders
+
+
+def _keeps_complex(mark: Mark, carriers: list[Marked], fewest: int) -> bool:
+    """Whether its complex cases are only its simple ones with a few more passengers.
+
+    Those of del(5q) in myelodysplasia are not: they have many changes, and are another disease.
+    """
+    heavy = [marked for marked in carriers if marked.case.complex]
+    if not mark.is_whole_chromosome and _plain(heavy):
+        return True
+    stands_alone = len(carriers) - len(heavy) >= max(fewest, len(carriers) / 3)
+    return stands_alone and _share(case.abnormalities <= BARELY_COMPLEX for case, _ in heavy) > 1 / 2

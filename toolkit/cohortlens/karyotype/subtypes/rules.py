@@ -25,7 +25,7 @@ from cohortlens.karyotype.subtypes.mixture import best_cut
 MOST_GROUPS = 40
 # Complex cases are divided into groups, and not only subgroups, above this share of the abnormal.
 LARGE = 1 / 3
-MOST_PARTS = 8
+MOST_PARTS, SMALLEST_PART = 8, 10
 
 
 class Cut(NamedTuple):
@@ -109,7 +109,7 @@ def part_of(marked: Marked, cuts: Iterable[Cut]) -> int:
 def divide(cases: list[Marked], fewest: int, most: int = MOST_PARTS) -> list[Cut]:
     """Cut in two, again and again, wherever the sides draw on different lesions."""
     cuts: list[Cut] = []
-    fewest = max(fewest, len(cases) // (2 * MOST_PARTS))
+    fewest = max(fewest, SMALLEST_PART, len(cases) // (2 * MOST_PARTS))
     offers = {0: _offer(cases, 0, fewest)}
     while len(cuts) + 1 < most:
         evidence, cut = max(offers.values(), key=lambda offer: offer[0])

@@ -9,6 +9,7 @@ from cohortlens.karyotype.subtypes.junctions import chromosomes_of, with_bands
 from cohortlens.karyotype.subtypes.marks import (
     BREAKPOINT,
     COMPLEXITY,
+    IMBALANCE,
     JUNCTION,
     PLOIDY,
     Mark,
@@ -52,7 +53,7 @@ def part_name(own: list[Marked], everyone: list[Marked], founder: Mark, rules: R
     excess = {
         mark: count / len(own) - (overall[mark] - count) / others
         for mark, count in inside.items()
-        if mark.kind != BREAKPOINT and mark != founder
+        if mark.kind in (JUNCTION, IMBALANCE) and mark != founder
     }
     ranked = sorted(excess, key=lambda mark: (-excess[mark], mark))[:SHOWN]
     marks = [mark for mark in ranked if excess[mark] > max(TELLING, excess[ranked[0]] / 2)]
@@ -60,7 +61,7 @@ def part_name(own: list[Marked], everyone: list[Marked], founder: Mark, rules: R
         founder_name(mark, own, rules).partition(" ")[0] if mark.kind == JUNCTION else mark.what
         for mark in marks
     ]
-    return f"with {', '.join(names)}" if names else "without a common pattern"
+    return f"with {', '.join(names)}" if names else "(the rest)"
 
 
 def subgroups(mark: Mark, members: list[Marked], rules: Rules, fewest: int) -> list[str]:
