@@ -6,6 +6,7 @@ from typing import ClassVar
 import pandas as pd
 
 from cohortlens.cluster import DiscoveredGroups, Grouping, Method, discover_groups
+from cohortlens.cluster.gap import gap_across
 from cohortlens.cohort import Cohort
 from cohortlens.network import Network
 from cohortlens.transport.placing import EmdPlacer
@@ -42,6 +43,10 @@ class NetworkEmd(Method[MeasuredCohort]):
         return replace(
             found, per_sample=pd.DataFrame({"reason": reasons, "nearest": found.nearest})
         )
+
+    def strength(self, cohort: MeasuredCohort) -> float:
+        found = self.fit(cohort)
+        return gap_across(found, found.partitions)
 
     def placer(self, cohort: MeasuredCohort, grouping: Grouping) -> EmdPlacer:
         return EmdPlacer.of(cohort, grouping)

@@ -44,18 +44,12 @@ class FittedExpression:
     @classmethod
     def of(
         cls,
-        placer: Any,
-        normalization: Normalization | None = None,
+        placer: SubtypePlacer | EmdPlacer,
+        normalization: Normalization,
         renamed: dict[str, str | None] | None = None,
         batches: Batches | None = None,
     ) -> Self:
         """From a method's placer, and what prepared the values that the method saw."""
-        if normalization is None:  # the old study, until it is replaced
-            placer, normalization, renamed = (
-                EmdPlacer.of(placer, placer.grouping),
-                placer.normalization,
-                placer.renamed_genes,
-            )
         return cls(
             placer, normalization, renamed or {}, batches.shifts if batches else pd.DataFrame()
         )
