@@ -9,10 +9,12 @@ than chance explains, a random one of its kind takes its place in those cases.
 
 import sys
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from cohortlens.cluster import Grouping, Method
 from cohortlens.interpret.nulls import Null, Simulation
@@ -29,7 +31,7 @@ FEWEST_CARRIERS = 5
 EVERYONE = 0.9
 # A lesion marks a group if this share of its cases have it.
 MARKING = 1 / 3
-# Carriers are simpler or more complex than chance from this many standard deviations on.
+# A lesion's company is unusual from this many standard deviations on.
 UNUSUAL = 3
 SHUFFLES = 40
 
@@ -43,13 +45,16 @@ class DealtLesions(Null[KaryotypeCohort]):
     def witnesses(self) -> pd.Index:
         """An abnormal karyotype of each patient, less those that seem to be entered twice.
 
-        A few cases with the same several lesions, written the same to the letter, count once.
+        A few cases with the same several lesions, written the same to the letter, count once. If
+        most such cases come twice, the table was pasted twice, and all others are halved too.
         """
         burden = self.cohort.lesions.loc[self.cohort.lesions["counted"], "id"].value_counts()
         abnormal = self.cohort.subset(in_natural_order(burden.index))
         text = abnormal.scored.as_read.loc[one_per_patient(abnormal), "karyotype"]
-        few = text.map(text.value_counts()) < FEWEST_CARRIERS
-        return text.index[~(text.duplicated() & few & (burden[text.index] > 1))]
+        copies = text.map(text.value_counts())
+        suspect = (copies < FEWEST_CARRIERS) & (burden[text.index] > 1)
+        pasted = int(copies[suspect & ~text.duplicated()].median()) if suspect.any() else 1
+        return text.index[text.groupby(text).cumcount() % copies.where(suspect, pasted) == 0]
 
     def simulate(self, method: Method, samples: pd.Index, rng: np.random.Generator) -> Simulation:
         real = self._counted(samples)
@@ -83,17 +88,19 @@ class DealtLesions(Null[KaryotypeCohort]):
     def stand_out(self, grouping: Grouping) -> pd.Series:
         """Whether a lesion that marks the cluster does not fall on cases by chance.
 
-        It recurs beyond its kind, or its carriers have unusually few or many other lesions.
+        It recurs beyond its kind, or it keeps unusual company.
         """
         samples = self.witnesses()
         lesions = self._counted(samples).lesions.drop_duplicates(["id", "lesion"])
-        recurrent = self._telling(beyond_chance(lesions, level=SIGNIFICANCE))
-        telling = {*recurrent.index, *_in_unusual_company(lesions)}
-        carried = lesions[lesions["lesion"].isin(telling)]
-        carriers = carried.groupby([carried["id"].map(grouping.labels), "lesion"]).size()
-        most = carriers.groupby(level=0).max().reindex(grouping.clusters, fill_value=0)
-        sizes = grouping.labels[samples].value_counts().reindex(grouping.clusters, fill_value=0)
-        return (most >= MARKING * sizes) & (sizes >= FEWEST_CARRIERS)
+        sizes = grouping.labels[samples].value_counts()
+        cluster = lesions["id"].map(grouping.labels).rename("cluster")
+        carriers = lesions.groupby([cluster, "lesion"]).size().reset_index(name="cases")
+        size = carriers["cluster"].map(sizes)
+        marks = carriers[(carriers["cases"] >= MARKING * size) & (size >= FEWEST_CARRIERS)]
+        recurrent = self._telling(beyond_chance(lesions, level=SIGNIFICANCE)).index
+        telling = recurrent.union(_in_unusual_company(lesions, pd.Index(marks["lesion"].unique())))
+        marked = marks.loc[marks["lesion"].isin(telling), "cluster"]
+        return pd.Series(pd.Index(grouping.clusters).isin(marked), grouping.clusters)
 
     def _counted(self, samples: pd.Index) -> KaryotypeCohort:
         part = self.cohort.subset(samples)
@@ -109,11 +116,22 @@ def _dealt(lesions: pd.DataFrame, rng: np.random.Generator) -> Iterator[NDArray[
     return shuffles(case, lesion, sys.maxsize, rng)
 
 
-def _in_unusual_company(lesions: pd.DataFrame) -> pd.Index:
-    """The lesions whose carriers are far simpler or more complex than in dealt-out cohorts."""
-    lesion, names = pd.factorize(lesions["lesion"])
-    burden = np.log(lesions.groupby("id")["id"].transform("size").to_numpy(float))
-    orders = _dealt(lesions, np.random.default_rng(0))
-    null = np.array([np.bincount(lesion[next(orders)], burden) for _ in range(SHUFFLES)])
-    excess = abs(np.bincount(lesion, burden) - null.mean(axis=0))
-    return names[(excess > UNUSUAL * null.std(axis=0) + 1e-9) & (np.bincount(lesion) > 2)]
+def _in_unusual_company(lesions: pd.DataFrame, asked: pd.Index) -> pd.Index:
+    """The `asked` lesions whose carriers have other lesions unlike those in dealt-out cohorts.
+
+    Both how many and which count: t(15;17) is mostly alone, and −7 goes with inv(3).
+    """
+    case, (lesion, names) = pd.factorize(lesions["id"])[0], pd.factorize(lesions["lesion"])
+    own, common = names.get_indexer(asked), np.bincount(lesion) >= FEWEST_CARRIERS
+    burden = np.log(np.bincount(case))
+    orders = np.arange(len(case)), *islice(_dealt(lesions, np.random.default_rng(0)), SHUFFLES)
+    has = [sparse.csr_array((np.ones(len(case)), (lesion[order], case))) for order in orders]
+    how_many = np.array([table[own] @ burden for table in has])
+    pairs = np.array([(table[own] @ table[common].T).toarray() for table in has])
+    expected = pairs.mean(axis=0)
+    which = ((pairs - expected) ** 2 / (expected + 1)).sum(axis=2)
+
+    def excess(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+        return (scores[0] - scores[1:].mean(axis=0)) / (scores[1:].std(axis=0) + 1e-6)
+
+    return asked[(abs(excess(how_many)) > UNUSUAL) | (excess(np.sqrt(which)) > UNUSUAL)]
