@@ -19,6 +19,7 @@ FIRST, SECOND = "46,XX,t(9;22)(q34;q11)[20]", "47,XY,+8"
         f"a,{FIRST}\nb,{SECOND}\n",
         f'id,karyotype,disease\na,{FIRST},CML\nb,"{SECOND}",AML\n',
         f"Nr\tBefund\na\t{FIRST}\nb\t{SECOND}\n",
+        f"Surname\tResult\nDoe\t{FIRST}\nLi\t{SECOND}\n",
         f"id,karyotype\na,{FIRST}\nb,{SECOND}\n",
         f"Nr,Befund\na,{FIRST}\nb,{SECOND}\n",
         f"id,karyotype,disease\na,{FIRST},CML\nb,{SECOND},AML\n",

@@ -118,6 +118,11 @@ def test_karyotypes(given, ids):
     assert_frame_equal(io.read_karyotypes(table), table)
 
 
+def test_the_index_names_the_samples_ahead_of_a_column_of_patients():
+    table = io.read_samples(pd.DataFrame({"patient": ["p", "q"]}, ["S1", "S2"]))
+    assert table["patient"].to_dict() == {"S1": "p", "S2": "q"}
+
+
 def test_an_index_of_names_gives_no_ids():
     named = pd.Series(KARYOTYPES, ["Jane Doe", "John Smith", "Ana Ruiz"])
     assert list(io.read_karyotypes(named)["id"]) == ["1", "2", "3"]

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import socket
 import tarfile
@@ -11,13 +12,15 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from math import log2
 from pathlib import Path
 
+import numpy as np
 import pytest
 from small_cohorts import cohortlens
 
 from cohortlens import io as reading
+from cohortlens.examples import simulate_expression
 from cohortlens.io import fetch, limits, public_karyotypes, public_sarcoma
 from cohortlens.io.public import download
-from cohortlens.studies import KaryotypeArticle, KaryotypeStudy, SarcomaArticle, SarcomaStudy
+from cohortlens.studies import KaryotypeStudy, SarcomaStudy
 
 HGNC = "hgnc_complete_set.txt"
 HPRD = "HPRD_FLAT_FILES_041310.tar.gz"
@@ -228,21 +231,66 @@ def test_an_unknown_name_suggests_a_known_one(refusal):
     assert "Did you mean 'hprd'?" in refusal(fetch, "hrpd")
 
 
-@pytest.mark.parametrize("study", ["sarcoma", "karyotype"])
-def test_a_study_on_public_data_records_and_cites_its_downloads(server, mitelman_zip, study):
-    server.files["mitelman_db.zip"] = mitelman_zip
-    if study == "sarcoma":
-        article = SarcomaArticle(SarcomaStudy(dataset="public", checkpoint=False, checks=False))
-        assert article.study.groups.nunique() == 2
-    else:
-        article = KaryotypeArticle(KaryotypeStudy(dataset="public", checks=False))
-    summary = article.summary()
+def simulated_sarcomas():
+    """The example cohort in the layouts of Xena and HPRD. Its first sample is a normal tissue."""
+    example = simulate_expression(seed=1)
+    counts = example.counts.iloc[:, ::3]
+    ids = [f"ENSG{n:011}.2" for n in range(len(counts))]
+    adults = [f"TCGA-DX-A{n:03}-{'01' if n else '11'}A" for n in range(counts.shape[1] - 5)]
+    children = [f"TARGET-40-PA{letter * 4}-01A" for letter in "KLMNP"]
+    logs = np.log2(counts + 1).set_axis(adults + children, axis=1).set_axis(ids)
+    pairs = example.network.edges[["source", "target"]].to_numpy()
+    edges = "".join(f"{a}\t1\tNP_1.1\t{b}\t2\tNP_2.1\tin vivo\t1\n" for a, b in pairs)
+    symbols = "".join(f"{id_}\t{gene}\n" for id_, gene in zip(ids, counts.index, strict=True))
+    files = {
+        "gencode.v36.annotation.gtf.gene.probemap": f"id\tgene\n{symbols}".encode(),
+        HPRD: tar({f"FLAT_FILES_072010/{MEMBER}": edges.encode()}),
+    }
+    for name, samples in {"TCGA-SARC": adults, "TARGET-OS": children}.items():
+        table = logs[samples].to_csv(sep="\t", index_label="Ensembl_ID")
+        files[f"{name}.star_counts.tsv.gz"] = gzip.compress(table.encode())
+        files[f"{name}.clinical.tsv.gz"] = clinical(samples, f"Sarcoma of {name}")
+    return files, adults[1:] + children
+
+
+def saved_with_credit(study, folder, cache):
+    study.save()
+    summary = json.loads((folder / "summary.json").read_text("utf-8"))
     assert not summary["simulated"] and summary["download_dates"]
     assert summary["downloads"].keys() == summary["download_dates"].keys()
-    assert "Terms: " in repr(article.data())
+    page = (folder / "report.html").read_text("utf-8")
+    assert "Terms: " in page and str(cache) not in page + str(summary)
+
+
+def test_the_public_sarcoma_study_has_only_tumours_and_their_diagnoses(server, tmp_path, cache):
+    files, tumours = simulated_sarcomas()
+    server.files |= files
+    server.mishaps = ["drop", 503, None, "drop"]
+    study = SarcomaStudy(dataset="public", checks=False, output_dir=tmp_path / "out")
+    assert list(study.clusters.index) == tumours
+    assert study.annotations["primary_diagnosis.diagnoses"].nunique() == 2
+    saved_with_credit(study, tmp_path / "out", cache)
+
+
+def test_the_public_karyotype_study(server, mitelman_zip, tmp_path, cache):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(mitelman_zip)) as few, zipfile.ZipFile(packed, "w") as many:
+        lesions = ["t(8;14)(q24;q32)", "t(14;18)(q32;q21)"] * 10
+        rows = {
+            "KCLONE": [f"9\t{n}\t1\t1\t46\t46\t46,XY,{text}\t" for n, text in enumerate(lesions)],
+            "CYTOGEN": [f"9\t{n}\tM\t9\t\t1801\t" for n in range(len(lesions))],
+        }
+        for name in few.namelist():
+            more = rows.get(name[3:].partition(".")[0], [])
+            many.writestr(name, few.read(name) + "\r\n".join(["", *more]).encode())
+    server.files["mitelman_db.zip"], server.mishaps = packed.getvalue(), ["drop", 503]
+    study = KaryotypeStudy(dataset="public", checks=False, output_dir=tmp_path / "out")
+    assert len(study.clusters) == 21
+    saved_with_credit(study, tmp_path / "out", cache)
 
 
 def test_the_fetch_command_prints_the_place_and_the_terms(server, cache):
+    server.mishaps = ["drop", 503]
     done = cohortlens("fetch", "hprd")
     assert str(cache) in done.stdout and "non-commercial" in done.stdout
     del server.files[HGNC]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cohortlens.errors import InputError, some_of
 from cohortlens.io.tables.annotations import as_annotations
-from cohortlens.io.tables.frames import as_list, table_source
+from cohortlens.io.tables.frames import Frame, as_list, table_source
 from cohortlens.io.tables.grid import Grid
 from cohortlens.io.tables.numbers import is_number
 from cohortlens.io.tables.table import (
@@ -131,6 +131,12 @@ def _sample_column(table: pd.DataFrame, grid: Grid) -> str:
     named = columns_named(table.columns, SAMPLE_COLUMNS)
     if named and key(named[0]).startswith("sample"):
         return named[0]  # even with repeats, which are then a fault to report
+    first = table.columns[0]
+    has_row_names = first == "column 1" or (
+        isinstance(grid.source, Frame) and grid.source.has_index
+    )
+    if has_row_names and is_distinct(first) and not table[first].str.isdecimal().all():
+        return str(first)
     row_numbers = [str(number) for number in range(len(table) + 1)]
     distinct = sorted(
         filter(is_distinct, [*named, *table.columns]),

@@ -33,8 +33,7 @@ _MEASURES = (
     "normali[sz]ed",
     "sd|se|call|p.?val(ue)?",
 )
-# Values are compared on this many genes, and not at all on fewer than the least.
-_LEAST_GENES, _GENES = 30, 1000
+_GENES = 1000  # on which values are compared
 
 
 def drop_non_samples(matrix: Matrix) -> None:
@@ -69,7 +68,8 @@ def other_measures(names: list[str]) -> list[bool]:
 
 def _unlike(matrix: Matrix) -> NDArray[np.bool_]:
     alone = ~_in_series(matrix.samples)
-    if not alone.any() or len(alone) < 3 or len(matrix.genes) < _LEAST_GENES:
+    least_genes = 30 if alone.all() else 10
+    if not alone.any() or len(alone) < 3 or len(matrix.genes) < least_genes:
         return np.zeros(len(alone), bool)
     values = pd.DataFrame(matrix.numbers[:: len(matrix.genes) // _GENES + 1])
     kinship = _kinship(values)
@@ -112,5 +112,5 @@ def _derived(values: pd.DataFrame, alone: NDArray[np.bool_]) -> NDArray[np.bool_
             for name in ("std", "var", "mean", "median", "sum", "max", "min"):
                 made = values.drop(columns=ends).agg(name, axis=1)
                 close = np.isclose(values[ends], made.to_frame(), rtol=0.005, atol=0.0051)
-                derived[ends] |= close[made > 0.1].sum(axis=0) > 0.98 * max(10, sum(made > 0.1))
+                derived[ends] |= close[made > 0.1].sum(axis=0) > 0.98 * max(5, sum(made > 0.1))
     return derived

@@ -53,7 +53,7 @@ class GeneMap:
 
 def read_gene_map(tables: Any) -> GeneMap:
     gene_map = GeneMap()
-    for given in [] if tables is None else as_list(tables):
+    for given in as_list(tables) if isinstance(tables, pd.DataFrame | pd.Series) or tables else []:
         if isinstance(given, dict | pd.Series):
             given = pd.Series(given, dtype=object).rename("symbol").rename_axis("id")
         grid = Grid(table_source(given, "the gene map"))

@@ -4,6 +4,7 @@ import re
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cohortlens.errors import InputError, some_of
@@ -32,6 +33,7 @@ _KARYOTYPE_COLUMNS = (
 )
 _ID_COLUMNS = (*SAMPLE_COLUMNS, "studyid", "mrn", "dob")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum)\b.{0,30}|n ?= ?\d+", re.IGNORECASE)
+_HEADS_KARYOTYPES = re.compile(r"[kc]ar[iy]o|iscn|[cz]ytogen|chromos|^results?$", re.IGNORECASE)
 _NO_RESULT = re.compile(r"pend|fail|await|insuff|inadeq|normal|cancel|not? [a-z]", re.IGNORECASE)
 _DISEASE_COLUMNS = (
     *("disease", "diagnosis", "primarydiagnosis", "morphname", "morphology", "morph"),
@@ -50,8 +52,8 @@ def read_karyotypes(
     A column of diagnoses is renamed `disease`. Where ids repeat, `id as written` keeps them.
     `attrs["notes"]` says which columns were taken.
     """
-    if isinstance(path, list | tuple | dict | pd.Series):
-        path = pd.Series(path, dtype=object).rename("karyotype")
+    if isinstance(path, list | tuple | dict | np.ndarray | pd.Series):
+        path = pd.Series(path, dtype=object).rename(karyotype_column or "karyotype")
     source: Source | Frame
     if is_path(path) and mitelman.dump_tables(source := locate(path)):
         table, notes = mitelman.read_dump(locate(path))
@@ -127,7 +129,7 @@ def _first_row(grid: Grid, known: set[str]) -> tuple[Row, bool]:
     above = [row for row in grid.head if row.line < data.line and not row.is_comment]
     first = next((r for r in above if 2 * r.filled > len(whole.cells) or _is_case(r, whole)), data)
     # A lost patient does more harm than a header that is listed as a problem, so a header must
-    # show itself: by a word above a column of numbers or codes.
+    # show itself: by its words, or by standing above a column of numbers or codes.
     rows = [rejoin(grid, cut_place(grid, row) or 0, row) for row in grid.below(first)]
     heads_codes = any(
         not re.search(r"\d", cell)
@@ -135,7 +137,8 @@ def _first_row(grid: Grid, known: set[str]) -> tuple[Row, bool]:
         and not any(is_karyotype(row.cell(place)) for row in rows)
         for place, cell in enumerate(first.cells[: first.width])
     )
-    return first, heads_codes and first is not data and not _is_case(first, whole)
+    is_header = heads_codes or any(map(_HEADS_KARYOTYPES.search, first.cells))
+    return first, is_header and first is not data and not _is_case(first, whole)
 
 
 def _is_case(row: Row, model: Row) -> bool:
@@ -188,7 +191,7 @@ def _karyotype_column(table: pd.DataFrame, source: object) -> str:
 
 
 def _units_and_totals(table: pd.DataFrame, column: str) -> list[int]:
-    others = table[~table[column].map(is_karyotype)]
+    others = table[~table[column].map(is_karyotype)].drop(index=table.index[0], errors="ignore")
     starts = (next(filter(None, row), "") for row in others.to_numpy())
     totals = [line for line, c in zip(others.index, starts, strict=True) if _TOTAL.fullmatch(c)]
     return [table.index[0]] * _starts_with_units(table, column) + totals

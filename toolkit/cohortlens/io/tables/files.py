@@ -115,8 +115,8 @@ class Source:
         return Extent(size, lines + 1, min((f.encoding for f in fitting), key=_ENCODINGS.index))
 
     def lines(self) -> Iterator[str]:
-        with self.open() as stream:
-            for line in io.TextIOWrapper(stream, self.extent.encoding, errors="replace"):
+        with self.open() as raw, io.TextIOWrapper(raw, self.extent.encoding, "replace") as text:
+            for line in text:
                 if "\0" in line:
                     raise self.damaged("it is not text, nor a whole workbook")
                 # macOS spells accents as two characters, and names must match across files.
