@@ -6,12 +6,12 @@ share one scope, so their top-level names must differ.
 """
 
 import re
-from importlib.resources import files
+from pathlib import Path
 
 from cohortlens.plots.palette import COLORS
 
-STATIC = files("cohortlens_widgets") / "static"
-IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
+STATIC = Path(__file__).resolve().with_name("static")
+IMPORT = re.compile(r'^import \{[^}]*\} from "([\w./]+)";\n', re.MULTILINE)
 NAMED_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
 STYLE_SHEETS = ("frame", "controls", "pictures", "panels", "media")
 COLOR_NAMES = ("blue", "orange", "green", "pink", "sky", "vermilion")
@@ -19,16 +19,16 @@ COLOR_NAMES = ("blue", "orange", "green", "pink", "sky", "vermilion")
 
 def script(entry: str) -> str:
     """`static/<entry>.js`, after everything that it imports."""
-    joined: dict[str, str] = {}
+    joined: dict[Path, str] = {}
 
-    def add(name: str) -> None:
-        source = (STATIC / f"{name}.js").read_text(encoding="utf-8")
-        for imported in IMPORT.findall(source):
-            if imported not in joined:
+    def add(path: Path) -> None:
+        source = path.read_text(encoding="utf-8")
+        for name in IMPORT.findall(source):
+            if (imported := (path.parent / name).resolve()) not in joined:
                 add(imported)
-        joined[name] = NAMED_EXPORT.sub("", IMPORT.sub("", source))
+        joined[path] = NAMED_EXPORT.sub("", IMPORT.sub("", source))
 
-    add(entry)
+    add(STATIC / f"{entry}.js")
     return "\n".join(joined.values())
 
 
@@ -36,5 +36,5 @@ def style_sheet() -> str:
     colors = "".join(
         f"--cl-{name}: {color};" for name, color in zip(COLOR_NAMES, COLORS, strict=False)
     )
-    sheets = [(STATIC / f"{name}.css").read_text(encoding="utf-8") for name in STYLE_SHEETS]
+    sheets = [(STATIC / f"styles/{name}.css").read_text("utf-8") for name in STYLE_SHEETS]
     return "\n".join([f".cl {{{colors}}}", *sheets])

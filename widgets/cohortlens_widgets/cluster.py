@@ -10,26 +10,53 @@ from traitlets import Unicode, validate
 
 from cohortlens.cluster import Grouping, Views
 from cohortlens.cluster.space.points import locate
+from cohortlens.expression.markers import gene_blocks
 from cohortlens.interpret.events import Events
-from cohortlens.plots.views import tsne_map
+from cohortlens.karyotype import score_table
+from cohortlens.plots.palette import COLORS, SET_ASIDE
+from cohortlens.wording import percent
 from cohortlens_widgets.assets import script
 from cohortlens_widgets.explorer import StudyExplorer, one_of
-from cohortlens_widgets.lesions import event_data, karyotype_data
-from cohortlens_widgets.maps import all_maps, medoid_rows, tree_data
-from cohortlens_widgets.packing import label_column, label_columns, label_table, pack, sample_names
+from cohortlens_widgets.lesions import lesion_data
+from cohortlens_widgets.maps import all_maps, cluster_column, map_figure, tree_data
+from cohortlens_widgets.packing import (
+    group_title,
+    label_columns,
+    label_table,
+    marker_shape,
+    narrow,
+    pack,
+    sample_names,
+    text_column,
+)
 
-OWN_COLUMNS = ("sample", "id", "cluster", "silhouette", "karyotype")
+OWN_COLUMNS = ("sample", "id", "cluster", "cluster_name", "reason", "silhouette", "karyotype")
+DETAILS = ("subgroup", "confidence", "runner_up")
+TOP_GENES = 6
+# Of the cases without and with the lesion that colours the map.
+CARRIER_LOOK = {
+    "colors": [SET_ASIDE["normal"][0], COLORS[5]],
+    "markers": [".", "D"],
+    "shapes": {marker: marker_shape(marker) for marker in ".D"},
+}
 
 
 class ClusterExplorer(StudyExplorer):
-    """Click or lasso samples to see their size, medoid, silhouette, labels, events and cases.
+    """Look up any sample, cluster or lesion, on a map, in a tree and in a table.
 
-    `annotations` are label columns and `karyotypes` are ISCN strings, both indexed by sample.
-    `view` is "tsne", "mds" or "graph". `color_by` is "cluster", an annotation or an event.
+    grouping, views: the clusters, and their maps.
+    annotations: label columns, by sample.
+    events: they name the clusters of a grouping that has no names, and can colour the map.
+    karyotypes: ISCN strings, by sample.
+    parameters: what "Save parameters" writes, beside k.
+    simulated: whether to say that the data is simulated.
+    lesions: the lesion table of `karyotypes`, which spares reading them again.
+    expression: genes × samples on a log scale, for each sample's most raised genes.
+
+    `view` is "tsne", "mds" or "graph". `color_by` is "cluster", an annotation, lesion or event.
     """
 
     _esm = script("cluster")
-    _parameter = "k"
     view = Unicode("tsne").tag(sync=True)
     color_by = Unicode("cluster").tag(sync=True)
 
@@ -42,60 +69,107 @@ class ClusterExplorer(StudyExplorer):
         karyotypes: pd.Series | None = None,
         parameters: Mapping[str, Any] | None = None,
         simulated: bool = False,
+        *,
+        lesions: pd.DataFrame | None = None,
+        expression: pd.DataFrame | None = None,
     ) -> None:
         samples = grouping.labels.index
-        self.grouping, self.views = grouping, views
-        self.events = events if events is not None and events.members else None
-        self._event_names = list(self.events.members) if self.events else []
-        self.annotations = label_table(annotations, samples, (*OWN_COLUMNS, *self._event_names))
+        self.grouping, self.views, self.events = grouping, views, events
         self.karyotypes = None
         if karyotypes is not None:
             self.karyotypes = karyotypes.iloc[locate(samples, karyotypes.index, "the karyotypes")]
-        super().__init__(parameters, _data=pack(self._describe()), simulated=simulated)
+            lesions = score_table(self.karyotypes).lesions if lesions is None else lesions
+        carried = lesion_data(lesions, samples)
+        banded = _event_rows(events, samples, set(carried["names"]))
+        self._marks = [*carried["names"], *banded]
+        self.annotations = label_table(annotations, samples, {*OWN_COLUMNS, *DETAILS, *self._marks})
+        data = self._describe() | {"lesions": carried, "events": banded}
+        if self.karyotypes is not None:
+            data["karyotypes"] = text_column("karyotype", self.karyotypes)
+        if expression is not None:
+            data["topGenes"] = text_column("most_raised_genes", _top_genes(expression, samples))
+        super().__init__(parameters, _data=pack(data), simulated=simulated)
 
     @property
     def table(self) -> pd.DataFrame:
-        own = {"cluster": self.grouping.labels, "silhouette": self.grouping.silhouette}
+        grouping, names = self.grouping, self._cluster_names
+        own = {
+            "cluster": grouping.labels,
+            "cluster_name": grouping.labels.map(lambda label: names.get(label) or label),
+            "reason": grouping.reasons,
+            **self._details,
+            "silhouette": grouping.silhouette,
+        }
         table = pd.DataFrame(own).join(self.annotations)
         if self.karyotypes is None:
             return table.rename_axis("sample")
         return table.assign(karyotype=self.karyotypes).rename_axis("id")
 
     def figure(self) -> Figure:
-        return tsne_map(self.views, self.grouping.labels, self._captions)
+        return map_figure(self.views.tsne, self.grouping)
 
     @property
-    def _captions(self) -> dict[str, str]:
-        return dict(self.events.cluster_names) if self.events else {}
+    def _cluster_names(self) -> Mapping[str, str]:
+        return self.grouping.names or (self.events.cluster_names if self.events else {})
 
-    def _choice(self) -> int | None:
-        return self.grouping.k or None
+    @property
+    def _details(self) -> dict[str, pd.Series]:
+        known = self.grouping.per_sample
+        return {name: known[name] for name in DETAILS if name in known}
+
+    def _choice(self) -> dict[str, Any]:
+        return {"k": self.grouping.k or None}
 
     def _describe(self) -> dict[str, Any]:
-        grouping, samples, captions = self.grouping, self.grouping.labels.index, self._captions
-        clusters = label_column("cluster", grouping.labels)
-        levels = clusters["levels"]
-        means = grouping.table().loc[levels, "silhouette"]
-        data = {
-            "names": sample_names(samples),
+        grouping = self.grouping
+        return {
+            "names": sample_names(grouping.labels.index),
             "noun": "sample" if self.karyotypes is None else "case",
-            "k": self._choice(),
-            "clusters": clusters,
-            "captions": ["" if (c := captions.get(name, "")) == name else c for name in levels],
-            "medoids": medoid_rows(grouping, levels),
-            "silhouettes": means.to_numpy(np.float32),
+            "clusters": cluster_column(grouping, self._cluster_names),
             "silhouette": grouping.silhouette.to_numpy(np.float32),
+            "reasons": text_column("reason", grouping.reasons),
+            "details": [self._detail(name, values) for name, values in self._details.items()],
             "annotations": label_columns(self.annotations),
-            "maps": all_maps(self.views, samples),
+            "maps": all_maps(self.views, grouping),
             "tree": tree_data(self.views.tree, grouping),
+            "carrierLook": CARRIER_LOOK,
         }
-        if self.events:
-            data["events"] = event_data(self.events, samples)
-        if self.karyotypes is not None:
-            data["karyotypes"] = karyotype_data(self.karyotypes, self.events)
-        return data
+
+    def _detail(self, name: str, values: pd.Series) -> dict[str, Any]:
+        """A column as a CSV holds it, with the `texts` that a reader is shown instead."""
+        column = text_column(name, values)
+
+        def in_words(level: str) -> str:
+            if name == "runner_up":
+                return group_title(self.grouping, level)
+            return percent(float(level)) if pd.api.types.is_float_dtype(values) else level
+
+        return column | {"texts": [level and in_words(level) for level in column["levels"]]}
 
     @validate("view", "color_by")
     def _check_name(self, proposal: Any) -> str:
-        colorings = ["cluster", *self.annotations, *self._event_names]
+        colorings = ["cluster", *self.annotations, *self._marks]
         return one_of(proposal, self._data["maps"] if proposal.trait.name == "view" else colorings)
+
+
+def _event_rows(events: Events | None, samples: pd.Index, lesions: set[str]) -> dict[str, Any]:
+    """The carriers of each event that is not also the name of a lesion."""
+    if events is None:
+        return {}
+    presence = events.presence.iloc[locate(samples, events.presence.index, "the events")]
+    return {
+        name: narrow(np.flatnonzero(presence[name])) for name in presence if name not in lesions
+    }
+
+
+def _top_genes(values: pd.DataFrame, samples: pd.Index) -> pd.Series:
+    """For each sample, the genes that stand highest above their median in the cohort."""
+    heights, genes = np.zeros((0, len(samples))), np.zeros((0, len(samples)), int)
+    for rows, block in gene_blocks(values, samples):
+        heights = np.vstack([heights, block - np.median(block, axis=1, keepdims=True)])
+        genes = np.vstack([genes, rows.start + np.indices(block.shape)[0]])
+        best = np.argsort(-heights, axis=0)[:TOP_GENES]
+        heights, genes = np.take_along_axis(heights, best, 0), np.take_along_axis(genes, best, 0)
+    names = values.index.astype(str)
+    raised = zip(genes.T, heights.T > 0, strict=True)
+    return pd.Series([", ".join(names[own[above]]) for own, above in raised], samples)

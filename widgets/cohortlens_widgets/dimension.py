@@ -1,6 +1,7 @@
 """The dimension picker: choose the number of clusters from the scree and Auer–Gervini plots."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,21 +11,25 @@ from traitlets import CInt, Dict, observe
 
 from cohortlens.cluster import Dimension, ProfileClusters, Views
 from cohortlens.errors import InputError
+from cohortlens.interpret.events import find_events
 from cohortlens.plots.dimension import dimension_plot
 from cohortlens_widgets.assets import script
 from cohortlens_widgets.explorer import StudyExplorer
-from cohortlens_widgets.maps import medoid_rows, whole_map
-from cohortlens_widgets.packing import label_column, pack, sample_names
+from cohortlens_widgets.maps import cluster_column, map_data
+from cohortlens_widgets.packing import pack, sample_names
 
 
 class DimensionPicker(StudyExplorer):
-    """Choosing a step, or setting `k`, reclusters. Colours stay with their clusters.
+    """Choosing a step, or setting `k`, reclusters, exactly as a study with that k would.
 
-    `grouping` comes from `cluster_profiles`, and is replaced by each new clustering.
+    grouping: from `cluster_profiles`. Each new clustering replaces it.
+    views: its maps.
+    parameters: what "Save parameters" writes, beside k.
+    simulated: whether to say that the data is simulated.
+    features: the cohort or LGF matrix that was clustered, by whose events the clusters are named.
     """
 
     _esm = script("dimension")
-    _parameter = "k"
     _clustering = Dict().tag(sync=True)
     k = CInt().tag(sync=True)
 
@@ -34,32 +39,52 @@ class DimensionPicker(StudyExplorer):
         views: Views,
         parameters: Mapping[str, Any] | None = None,
         simulated: bool = False,
+        *,
+        features: Any = None,
     ) -> None:
         if not isinstance(grouping, ProfileClusters) or not len(grouping.dimension.eigenvalues):
             raise InputError(
                 "This grouping has no principal components to pick from. Give the result of "
                 "cluster_profiles() on features that vary between the samples."
             )
-        self.grouping = grouping
-        samples = grouping.labels.index
-        data = {"names": sample_names(samples), "map": whole_map(views.tsne, samples)}
+        self._features, self._also = features, dict[str, str]()
+        self.grouping = self._first = self._named(grouping)
+        data = {
+            "names": sample_names(grouping.labels.index),
+            "map": map_data(views.tsne, grouping),
+            "first": grouping.k,
+            "also": self._also,
+        }
         super().__init__(
             parameters,
             _data=pack(data | _plots(grouping.dimension, grouping.k)),
-            _clustering=_clustering(grouping),
+            _clustering=_clustering(self.grouping),
             k=grouping.k,
             simulated=simulated,
         )
 
+    def offer_to_apply(self, reported: bool) -> None:
+        """For a study's picker. `reported` says whether its first clusters are the study's."""
+        self._also = {"method": "paper"}
+        self._first_choice = self._choice()
+        self._data = self._data | {"also": self._also, "reported": self.k if reported else None}
+
     @property
     def table(self) -> pd.DataFrame:
-        return self.grouping.labels.rename_axis("sample").to_frame("cluster")
+        labels, names = self.grouping.labels, self.grouping.names
+        columns = {"cluster": labels, "cluster_name": labels.map(lambda own: names.get(own, own))}
+        return pd.DataFrame(columns).rename_axis("sample")
 
     def figure(self) -> Figure:
         return dimension_plot(self.grouping.dimension, self.grouping.k)
 
-    def _choice(self) -> int:
-        return self.grouping.k
+    def _choice(self) -> dict[str, Any]:
+        return {**self._also, "k": self.grouping.k}
+
+    def _named(self, grouping: ProfileClusters) -> ProfileClusters:
+        if self._features is None:
+            return grouping
+        return replace(grouping, names=find_events(self._features, grouping).cluster_names)
 
     @observe("k")
     def _recluster(self, _change: Any) -> None:
@@ -67,19 +92,21 @@ class DimensionPicker(StudyExplorer):
             return
         with self._showing_problems():
             try:
-                self.grouping = self.grouping.recluster(self.k)
+                again = self.k == self._first.k
+                self.grouping = self._first if again else self._named(self._fresh(self.k))
             finally:
                 self.k = self.grouping.k
             self._clustering = _clustering(self.grouping)
 
+    def _fresh(self, k: int) -> ProfileClusters:
+        return replace(self._first.recluster(k, match=False), names={})
+
 
 def _clustering(grouping: ProfileClusters) -> dict[str, Any]:
-    clusters = label_column("cluster", grouping.labels)
     return pack(
         {
             "k": grouping.k,
-            "clusters": clusters,
-            "medoids": medoid_rows(grouping, clusters["levels"]),
+            "clusters": cluster_column(grouping, grouping.names),
             "silhouette": float(grouping.silhouette.mean()) if grouping.k else None,
             "unassigned": float((grouping.labels == "unassigned").mean()),
         }

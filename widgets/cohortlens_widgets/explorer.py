@@ -1,7 +1,7 @@
 """What the explorers share: a static picture, a selection, links and parameter files."""
 
 from base64 import b64encode
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -11,12 +11,18 @@ from uuid import uuid4
 import anywidget
 import pandas as pd
 import yaml
+from IPython.display import display
 from matplotlib.figure import Figure
-from traitlets import Bool, Dict, List, Unicode, validate
+from traitlets import Bool, Dict, List, Unicode, default, validate
 
 from cohortlens.errors import InputError, some_of, suggestion
 from cohortlens.plots.canvas import png_of
 from cohortlens_widgets.assets import style_sheet
+
+STILL = """<div data-cl-still="{key}"><style>
+.jp-OutputArea-child:has(+ .jp-OutputArea-child [data-cl-still]):not(:has(.cl)) {{ display: none }}
+</style><img alt="A picture of the explorer" src="data:image/png;base64,{picture}">
+<p>This is only a picture. Run the notebook up to this cell to explore.</p></div>"""
 
 
 class Explorer(anywidget.AnyWidget):
@@ -24,6 +30,7 @@ class Explorer(anywidget.AnyWidget):
 
     _css = style_sheet()
     _data = Dict().tag(sync=True)
+    _key = Unicode().tag(sync=True)
     live = Bool(True, help="False in a report, where no kernel answers.").tag(sync=True)
     simulated = Bool(False).tag(sync=True)
     problem = Unicode(help="Why the last request could not be met.").tag(sync=True)
@@ -40,14 +47,23 @@ class Explorer(anywidget.AnyWidget):
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
 
-    def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict] | None:
-        bundle = super()._repr_mimebundle_(**options)
-        if bundle is not None:
-            figure = self.figure()
-            if self.simulated:
-                figure.suptitle("Simulated data", x=0.99, ha="right", fontsize=9, color="#70757d")
-            bundle[0]["image/png"] = b64encode(png_of(figure, dpi=90)).decode()
-        return bundle
+    def _ipython_display_(self) -> None:
+        """The explorer, and under it a picture, which it hides for as long as it runs.
+
+        In one output the picture would never show: JupyterLab prefers the widget even when it has
+        lost its model, and shows an error.
+        """
+        figure = self.figure()
+        if self.simulated:
+            figure.suptitle("Simulated data", x=0.99, ha="right", fontsize=9, color="#70757d")
+        picture = b64encode(png_of(figure, dpi=80)).decode()
+        page = STILL.format(key=self._key, picture=picture)
+        display(self._repr_mimebundle_()[0], raw=True)  # type: ignore[index]
+        display({"text/html": page, "image/png": picture, "text/plain": repr(self)}, raw=True)
+
+    @default("_key")
+    def _new_key(self) -> str:
+        return uuid4().hex
 
     @contextmanager
     def _showing_problems(self) -> Iterator[None]:
@@ -81,7 +97,8 @@ class SelectingExplorer(Explorer):
     @property
     def selected(self) -> pd.DataFrame:
         table = self.table
-        return table.iloc[table.index.astype(str).get_indexer(self.selection)]
+        rows = table.index.astype(str).get_indexer(self.selection)
+        return table.iloc[rows[rows >= 0]]
 
     def select(self, names: Any) -> None:
         """Select by labels of any type, such as the index of a filtered table."""
@@ -120,22 +137,34 @@ class SelectingExplorer(Explorer):
 
 
 class StudyExplorer(SelectingExplorer):
-    """An explorer in which one of the study's parameters is chosen by hand."""
+    """An explorer that saves a study's parameters, with those that were chosen by hand."""
 
-    _parameter: ClassVar[str]
-    _other_parameters = Unicode().tag(sync=True)
+    _parameters = Dict().tag(sync=True)
+    _study = Unicode().tag(sync=True)
 
     def __init__(self, parameters: Mapping[str, Any] | None, **traits: Any) -> None:
-        others = {key: value for key, value in (parameters or {}).items() if key != self._parameter}
-        super().__init__(_other_parameters=_as_yaml(others) if others else "", **traits)
+        super().__init__(**traits)
+        self._first_choice = self._choice()
+        self.share_parameters({**(parameters or {}), **self._first_choice}, [self])
+
+    def share_parameters(
+        self, parameters: Mapping[str, Any], explorers: Sequence["StudyExplorer"]
+    ) -> None:
+        """Save exactly `parameters`, but for what is changed in one of `explorers` from now on."""
+        self._siblings = explorers
+        self._study = next(filter(None, (each._study for each in explorers)), uuid4().hex)
+        self._parameters = _as_yaml(parameters)
 
     def save_parameters(self, path: str | PathLike[str] = "parameters.yaml") -> Path:
-        """Write the study's parameters with the present choice, for `cohortlens run -f`."""
-        choice = _as_yaml({self._parameter: self._choice()})
-        Path(path).write_text(self._other_parameters + choice, encoding="utf-8")
+        """Write the study's parameters with the present choices, for `cohortlens run -f`."""
+        entries = dict(self._parameters)
+        for each in self._siblings:
+            if each._choice() != each._first_choice:
+                entries |= _as_yaml(each._choice())
+        Path(path).write_text("".join(entries.values()) or "{}\n", encoding="utf-8")
         return Path(path)
 
-    def _choice(self) -> Any:
+    def _choice(self) -> dict[str, Any]:
         raise NotImplementedError
 
 
@@ -147,8 +176,8 @@ def link(*explorers: SelectingExplorer) -> None:
     for explorer in explorers:
         if not isinstance(explorer, SelectingExplorer):
             raise InputError(
-                f"A {type(explorer).__name__} has no selection to link. Give threshold, cluster "
-                "or transport explorers, or dimension pickers."
+                f"A {type(explorer).__name__} has no selection to link. Give any explorers but "
+                "the playground."
             )
     members = list(dict.fromkeys(member for each in explorers for member in each._linked))
     name = uuid4().hex
@@ -165,6 +194,6 @@ def one_of(proposal: Any, known: Collection[str]) -> str:
     return proposal.value
 
 
-def _as_yaml(parameters: Mapping[str, Any]) -> str:
-    """One key a line, so that the browser can add the choice as one more line."""
-    return yaml.safe_dump(parameters, sort_keys=False, default_flow_style=False)
+def _as_yaml(parameters: Mapping[str, Any]) -> dict[str, str]:
+    """Each parameter's own lines, so that the browser can replace one."""
+    return {name: yaml.safe_dump({name: value}) for name, value in parameters.items()}

@@ -11,6 +11,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike, NDArray
 
+from cohortlens.cluster import Grouping
 from cohortlens.errors import InputError, some_of
 from cohortlens.plots.palette import label_styles
 
@@ -75,6 +76,18 @@ def label_table(
             name += " (given)"
         table[name] = labels.astype("string").reindex(samples).fillna("unlabelled").astype(str)
     return table
+
+
+def text_column(name: str, texts: pd.Series) -> dict[str, Any]:
+    """Each distinct text once, and a code for each row."""
+    codes, levels = pd.factorize(texts.astype("string").fillna(""))
+    return {"name": name, "levels": levels.tolist(), "codes": narrow(codes)}
+
+
+def group_title(grouping: Grouping, label: str) -> str:
+    """`cluster 3: CD3D/MAL high`, or as much of that as there is."""
+    title = f"cluster {label}" if label.isdecimal() else label
+    return title if grouping.name_of(label) == title else f"{title}: {grouping.name_of(label)}"
 
 
 def label_column(name: str, labels: pd.Series) -> dict[str, Any]:

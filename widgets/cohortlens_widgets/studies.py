@@ -1,82 +1,152 @@
-"""The explorers of a study, given only the columns that the study used."""
+"""The explorers of a study, given only the columns that may be shown."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from itertools import combinations
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import pandas as pd
 
+from cohortlens.cluster import ProfileClusters
+from cohortlens.interpret.contributions import Contributions, contributions
 from cohortlens.studies import KaryotypeStudy, SarcomaStudy
 from cohortlens.studies.output_folder import writing_report
+from cohortlens.wording import cluster_name
 from cohortlens_widgets.cluster import ClusterExplorer
 from cohortlens_widgets.dimension import DimensionPicker
-from cohortlens_widgets.explorer import SelectingExplorer, link
+from cohortlens_widgets.explorer import SelectingExplorer, StudyExplorer, link
+from cohortlens_widgets.markers import MarkerExplorer
+from cohortlens_widgets.packing import group_title
 from cohortlens_widgets.threshold import ThresholdExplorer
 from cohortlens_widgets.transport import TransportExplorer
 
 AnyStudy = SarcomaStudy | KaryotypeStudy
+Made = TypeVar("Made", bound=SelectingExplorer | None)
+
+# A report holds the transport between pairs of groups until it has this many pairs, or until its
+# comparisons have this many genes between them, at about 10 bytes each.
+MOST_PAIRS, MOST_GENE_ROWS = 100, 250_000
+
+# The latest explorer of each kind that a notebook has made of a study.
+_SHOWN: WeakKeyDictionary[AnyStudy, dict[str, Any]] = WeakKeyDictionary()
 
 
 def report_explorers(study: AnyStudy) -> dict[str, dict[str, Any]]:
     """The saved state of each explorer that applies to the study, by its place in the report."""
-    explorers: dict[str, SelectingExplorer | None] = {"clusters": explore_clusters(study)}
+    builders: dict[str, Callable[[Any], Any]] = {"clusters": _clusters}
     if isinstance(study, SarcomaStudy):
-        explorers |= {
-            "thresholds": explore_thresholds(study),
-            "transport": explore_transport(study),
-        }
-    made = {name: explorer for name, explorer in explorers.items() if explorer is not None}
-    link(*made.values())
-    states = {name: explorer.saved_state() for name, explorer in made.items()}
-    for explorer in made.values():
-        explorer.close()
+        builders |= {"markers": _markers, "thresholds": _thresholds, "transport": _transport}
+    # Under `cohortlens run` nobody has touched the notebook's explorers, so they serve again.
+    shown = _SHOWN.get(study, {}) if writing_report() else {}
+    built = {name: build(study) for name, build in builders.items() if name not in shown}
+    made = {name: each for name in builders if (each := (shown | built)[name]) is not None}
+    if "transport" in made:
+        made["transport"].add(_pairs_of_groups(study, made["transport"]))
+    _join(made, study.saved_parameters(shareable=True))
+    # Sample explorers follow each other. A gene search should not move another explorer.
+    link(*(each for each in made.values() if isinstance(each, StudyExplorer)))
+    states = {name: each.saved_state() for name, each in made.items()}
+    for each in filter(None, built.values()):
+        each.close()
     return states
 
 
-def explore_thresholds(study: SarcomaStudy) -> ThresholdExplorer:
-    strips = _known_groups(study)
-    strips["found cluster" if "cluster" in strips else "cluster"] = study.grouping.labels
-    return ThresholdExplorer(
-        study.distances, strips, study.thresholds[-1], _saved(study), study.parameters.simulated
-    )
-
-
-def explore_clusters(study: AnyStudy) -> ClusterExplorer:
-    events = karyotypes = None
+def _clusters(study: AnyStudy) -> ClusterExplorer:
     if isinstance(study, KaryotypeStudy):
-        events, karyotypes = study.events, study.scored.units["karyotype"]
+        measured = {"karyotypes": study.scored.units["karyotype"], "lesions": study.lesions}
+    else:
+        measured = {"expression": study.cohort.values}
     return ClusterExplorer(
-        study.grouping,
-        study.views,
-        _known_groups(study),
-        events,
-        karyotypes,
-        _saved(study),
-        study.parameters.simulated,
+        study.grouping, study.views, study.shown, simulated=study.simulated, **measured
     )
 
 
-def explore_transport(study: SarcomaStudy) -> TransportExplorer | None:
+def _markers(study: SarcomaStudy) -> MarkerExplorer | None:
+    known = study.groups if study.own_labels is None else None
+    if study.grouping.labels.nunique() < 2 and (known is None or known.nunique() < 2):
+        return None
+    return MarkerExplorer(study.cohort.values, study.grouping, known, study.simulated)
+
+
+def _thresholds(study: SarcomaStudy) -> ThresholdExplorer | None:
+    if study.paper is None:
+        return None
+    name = "cluster" if study.method_name == "paper" else "EMD cluster"
+    strips = pd.concat([study.shown, study.paper.grouping.labels.rename(name)], axis=1)
+    return ThresholdExplorer(study.distances, strips, study.thresholds[-1], None, study.simulated)
+
+
+def _transport(study: SarcomaStudy) -> TransportExplorer | None:
     if not study.contributions:
         return None
-    comparisons = {" against ".join(names): result for names, result in study.contributions.items()}
-    labels = study.grouping.labels
-    groups = {f"cluster {name}": labels.index[labels == name] for name in study.grouping.medoids}
-    if study.groups is not None:
-        groups |= {str(name): rows.index for name, rows in study.groups.groupby(study.groups)}
-    return TransportExplorer(
-        comparisons, study.measures, study.network, groups, study.parameters.simulated
-    )
+    grouping = study.grouping
+    titles = {cluster_name(label): group_title(grouping, label) for label in grouping.clusters}
+    comparisons = {
+        (titles.get(first, first), titles.get(second, second)): result
+        for (first, second), result in study.contributions.items()
+    }
+    groups = {name: members for family in _families(study) for name, members in family.items()}
+    return TransportExplorer(comparisons, study.measures, study.network, groups, study.simulated)
 
 
-def explore_dimension(study: KaryotypeStudy) -> DimensionPicker | None:
+def _dimension(study: KaryotypeStudy) -> DimensionPicker | None:
     """It needs a kernel, so a run that only writes a report does without it."""
-    if study.found.k < 2 or study.own_labels is not None or writing_report():
+    paper = study.under("paper")
+    if writing_report() or study.own_labels is not None or study.parameters.split:
         return None
-    return DimensionPicker(study.found, study.views, _saved(study), study.parameters.simulated)
+    if not isinstance(paper.found, ProfileClusters) or paper.found.k < 2:
+        return None
+    picker = DimensionPicker(paper.found, paper.views, None, study.simulated, features=study.cohort)
+    picker.offer_to_apply(reported=paper is study)
+    return picker
 
 
-def _known_groups(study: AnyStudy) -> pd.DataFrame:
-    return study.annotations[[] if study.groups is None else [study.groups.name]].copy()
+def _for_notebook(name: str, build: Callable[[Any], Made]) -> Callable[[Any], Made]:
+    @wraps(build)
+    def explore(study: AnyStudy) -> Made:
+        shown = _SHOWN.setdefault(study, {})
+        shown[name] = build(study)
+        _join(shown, study.saved_parameters(shareable=writing_report()))
+        return shown[name]
+
+    return explore
 
 
-def _saved(study: AnyStudy) -> dict[str, object]:
-    return {name: value for name, value in study.parameters.settings().items() if value is not None}
+explore_clusters = _for_notebook("clusters", _clusters)
+explore_markers = _for_notebook("markers", _markers)
+explore_thresholds = _for_notebook("thresholds", _thresholds)
+explore_transport = _for_notebook("transport", _transport)
+explore_dimension = _for_notebook("dimension", _dimension)
+
+
+def _join(explorers: dict[str, Any], parameters: dict[str, Any]) -> None:
+    choosers = [each for each in explorers.values() if isinstance(each, StudyExplorer)]
+    for each in choosers:
+        each.share_parameters(parameters, choosers)
+
+
+def _families(study: SarcomaStudy) -> list[dict[str, pd.Index]]:
+    """The samples of each cluster, and those of each known group."""
+    grouping, labels, known = study.grouping, study.grouping.labels, study.groups
+    found = {
+        group_title(grouping, name): labels.index[labels == name] for name in grouping.clusters
+    }
+    given = {} if known is None else known.groupby(known).groups
+    return [found, {str(name): rows for name, rows in given.items() if str(name) not in found}]
+
+
+def _pairs_of_groups(
+    study: Any, explorer: TransportExplorer
+) -> dict[tuple[str, str], Contributions]:
+    """What a reader may ask for with no kernel: two clusters or two known groups, largest first."""
+    groups, held = explorer.groups, {frozenset(sides) for sides in explorer.sides.values()}
+    pairs = [pair for family in _families(study) for pair in combinations(family, 2)]
+    pairs = [pair for pair in pairs if frozenset(pair) not in held]
+    pairs.sort(key=lambda pair: -min(len(groups[name]) for name in pair))
+    return {
+        (a, b): contributions(
+            study.measures, study.network, groups[a], groups[b], study.parameters.seed, names=(a, b)
+        )
+        for a, b in pairs[: min(MOST_PAIRS, MOST_GENE_ROWS // len(study.measures))]
+    }

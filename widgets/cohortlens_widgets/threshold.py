@@ -16,7 +16,7 @@ from traitlets import CFloat, Unicode, validate
 
 from cohortlens.cluster import Points, components_at
 from cohortlens.errors import InputError
-from cohortlens.plots.distances import heat_map
+from cohortlens.plots.canvas import new_figure
 from cohortlens.plots.palette import COLORS, SET_ASIDE
 from cohortlens_widgets.assets import script
 from cohortlens_widgets.explorer import StudyExplorer, one_of
@@ -24,18 +24,18 @@ from cohortlens_widgets.packing import label_columns, label_table, narrow, pack,
 
 # The page holds every pair: 50 MB at this size.
 MOST_SAMPLES = 5000
+MOST_PICTURED = 400
 
 
 class ThresholdExplorer(StudyExplorer):
     """The heat map and histogram of a square table of distances, under a movable cut.
 
     Samples closer than `threshold` (by default the median distance) are joined, and a sample
-    joined to none is an outlier. Each column of `annotations` is a strip of labels. `order_by`
+    joined to none is alone. Each column of `annotations` is a strip of labels. `order_by`
     names the one that orders the samples, or is "" for the order of Ward's tree.
     """
 
     _esm = script("threshold")
-    _parameter = "thresholds"
     threshold = CFloat().tag(sync=True)
     order_by = Unicode().tag(sync=True)
 
@@ -50,10 +50,13 @@ class ThresholdExplorer(StudyExplorer):
         self.distances = _checked(distances)
         self.annotations = label_table(annotations, distances.index, ("sample", "component"))
         pairs = squareform(self.distances.to_numpy(float), checks=False)
+        self._tree_order = leaves_list(linkage(pairs, "ward"))
+        if threshold is None:
+            threshold = float(f"{np.median(pairs):.3g}") or _axis(pairs)["step"]
         super().__init__(
             parameters,
-            _data=pack(self._describe(pairs)),
-            threshold=float(f"{np.median(pairs):.3g}") if threshold is None else threshold,
+            _data=pack(self._describe(pairs) | {"first": _checked_cut(float(threshold))}),
+            threshold=threshold,
             order_by=next(iter(self.annotations), ""),
             simulated=simulated,
         )
@@ -73,10 +76,15 @@ class ThresholdExplorer(StudyExplorer):
         return pd.concat([self.components, self.annotations], axis=1).rename_axis("sample")
 
     def figure(self) -> Figure:
-        return heat_map(self.distances, self.annotations.get(self.order_by))
+        shown = self._tree_order[:: len(self._tree_order) // MOST_PICTURED + 1]
+        figure, axes = new_figure(5.6, 4.6)
+        image = axes.imshow(self.distances.to_numpy()[np.ix_(shown, shown)], interpolation="none")
+        figure.colorbar(image, label="Distance")
+        axes.set_axis_off()
+        return figure
 
-    def _choice(self) -> list[float]:
-        return [self.threshold]
+    def _choice(self) -> dict[str, Any]:
+        return {"thresholds": [self.threshold]}
 
     def _describe(self, pairs: NDArray[np.float64]) -> dict[str, Any]:
         # Single linkage holds the components of every cut, at full precision.
@@ -85,23 +93,27 @@ class ThresholdExplorer(StudyExplorer):
             "names": sample_names(self.distances.index),
             "distances": pairs.astype(np.float32),
             "merges": {"left": narrow(left), "right": narrow(right), "heights": heights},
-            "treeOrder": narrow(leaves_list(linkage(pairs, "ward"))),
+            "treeOrder": narrow(self._tree_order),
             "annotations": label_columns(self.annotations),
             "axis": _axis(pairs),
             "ramp": [to_hex(color) for color in colormaps["viridis"](np.arange(256))],
             "componentColors": list(COLORS),
-            "outlierColor": SET_ASIDE["outlier"][0],
+            "aloneColor": SET_ASIDE["outlier"][0],
         }
 
     @validate("threshold")
     def _check_threshold(self, proposal: Any) -> float:
-        if not 0 <= proposal.value < math.inf:
-            raise InputError(f"The threshold is {proposal.value}. Give a distance of 0 or more.")
-        return proposal.value
+        return _checked_cut(proposal.value)
 
     @validate("order_by")
     def _check_order(self, proposal: Any) -> str:
         return one_of(proposal, self.annotations) if proposal.value else ""
+
+
+def _checked_cut(threshold: float) -> float:
+    if not 0 < threshold < math.inf:
+        raise InputError(f"The threshold is {threshold}. Give a distance above 0.")
+    return threshold
 
 
 def _checked(distances: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
-from traitlets import Unicode, observe, validate
+from traitlets import Unicode, validate
 
 from cohortlens.errors import InputError
 from cohortlens.interpret.contributions import Contributions, contributions
@@ -23,8 +23,9 @@ Side = tuple[str, list[Hashable]]
 class TransportExplorer(SelectingExplorer):
     """The genes and edges that carry a distance. Its `selection` holds genes.
 
-    `comparisons` maps titles to results of `contributions`, and `comparison` names the one in
-    view. Given `measures` and `network`, any two samples or `groups` can be compared as well.
+    `comparisons` maps titles, or the names of two sides, to results of `contributions`.
+    `comparison` is the title in view. Given `measures` and `network`, any two samples or `groups`
+    can be compared as well.
     """
 
     _esm = script("transport")
@@ -33,7 +34,7 @@ class TransportExplorer(SelectingExplorer):
 
     def __init__(
         self,
-        comparisons: Mapping[str, Contributions],
+        comparisons: Mapping[Any, Contributions],
         measures: pd.DataFrame | None = None,
         network: Network | None = None,
         groups: Mapping[str, Iterable[Hashable]] | None = None,
@@ -46,17 +47,33 @@ class TransportExplorer(SelectingExplorer):
             )
         self.measures, self.network = measures, network
         self.groups = {str(name): list(samples) for name, samples in (groups or {}).items()}
-        self._given = {str(title): result for title, result in comparisons.items()}
-        self.comparisons = dict(self._given)
-        self._packed = {
-            title: pack(comparison_data(title, result)) for title, result in self._given.items()
-        }
-        super().__init__(
-            _data={"comparisons": list(self._packed.values())},
-            comparison=next(iter(self._given), ""),
-            simulated=simulated,
-        )
+        self.comparisons: dict[str, Contributions] = {}
+        #: The names of the two sides, for each title that has them.
+        self.sides: dict[str, tuple[str, str]] = {}
+        self._packed: dict[str, dict[str, Any]] = {}
+        self._picked = ""
+        tables = [result.genes for result in comparisons.values()]
+        indexes = [table.index for table in (*tables, measures) if table is not None]
+        self._genes = indexes[0].append(indexes[1:]).unique()
+        super().__init__(simulated=simulated)
+        self.add(comparisons)
+        self.comparison = next(iter(self.comparisons), "")
         self.on_msg(self._answer)
+
+    def add(self, comparisons: Mapping[Any, Contributions]) -> None:
+        """Hold more comparisons on the same network, which then need no kernel."""
+        for key, result in comparisons.items():
+            title = " → ".join(map(str, key)) if isinstance(key, tuple) else str(key)
+            if isinstance(key, tuple):
+                self.sides[title] = str(key[0]), str(key[1])
+            named = {"title": title, "sides": list(self.sides.get(title, ())) or None}
+            self.comparisons[title] = result
+            self._packed[title] = pack(named | comparison_data(result, self._genes))
+        self._data = {
+            "genes": self._genes.astype(str).tolist(),
+            "groups": list(self.groups),
+            "comparisons": list(self._packed.values()),
+        }
 
     @property
     def result(self) -> Contributions | None:
@@ -84,7 +101,7 @@ class TransportExplorer(SelectingExplorer):
 
     @property
     def _names(self) -> set[str]:
-        return set(self.table.index.astype(str))
+        return set(self._genes.astype(str))
 
     def _side(self, choice: Any) -> Side:
         if not pd.api.types.is_list_like(choice):
@@ -96,28 +113,30 @@ class TransportExplorer(SelectingExplorer):
         if self.measures is None or self.network is None:
             raise InputError("To make new comparisons, give the explorer measures and a network.")
         first, second = _without(first, second), _without(second, first)
-        result = contributions(self.measures, self.network, first[1], second[1])
-        title = f"{first[0]} → {second[0]}"
-        while title in self._given:
-            title += " (picked)"
+        names = first[0], second[0]
+        result = contributions(self.measures, self.network, first[1], second[1], names=names)
         # Only the latest pick is kept, so that exploring does not swell the notebook.
-        self.comparisons = self._given | {title: result}
+        for held in (self.comparisons, self.sides, self._packed):
+            held.pop(self._picked, None)
+        while " → ".join(names) in self.comparisons:
+            names = names[0], f"{names[1]} (picked)"
+        self._picked = " → ".join(names)
         with self.hold_sync():
-            picked = pack(comparison_data(title, result))
-            self._data = {"comparisons": [*self._packed.values(), picked]}
-            self.comparison = title
+            self.add({names: result})
+            self.comparison = self._picked
 
     def _answer(self, _widget: Any, request: dict[str, Any], _buffers: Any) -> None:
         """Samples are named in a message, since a trait would be saved with a report too."""
         if self.measures is None:
             return
-        sides = [*self.groups.items(), *((str(name), [name]) for name in self.measures.columns)]
+        samples = {str(name): [name] for name in self.measures.columns}
         if "compare" not in request:
-            self.send({"sides": [name for name, _ in sides], "groups": len(self.groups)})
+            self.send({"groups": list(self.groups), "samples": list(samples)})
             return
+        sides = samples | self.groups
         try:
             with self._showing_problems():
-                self._show_sides(*(sides[position] for position in request["compare"]))
+                self._show_sides(*((name, sides[name]) for name in request["compare"]))
         finally:
             self.send({"done": True})
 
@@ -134,11 +153,6 @@ class TransportExplorer(SelectingExplorer):
     @validate("comparison")
     def _check_comparison(self, proposal: Any) -> str:
         return one_of(proposal, self.comparisons) if self.comparisons else ""
-
-    @observe("comparison")
-    def _keep_known_genes(self, _change: Any) -> None:
-        known = self._names
-        self.selection = [gene for gene in self.selection if gene in known]
 
 
 def _without(side: Side, other: Side) -> Side:

@@ -1,74 +1,82 @@
 // The cluster explorer: a map, a tree and a table that share one selection.
-import { CaseTable } from "./cases.js";
-import { Dendrogram } from "./dendrogram.js";
-import { button, div, dropdown, fill, heading, html, labelled } from "./dom.js";
-import { muted, option, searchBox, segments } from "./dom.js";
-import { explorer } from "./frame.js";
-import { labelOf, legend, tableColumn } from "./labels.js";
-import { range } from "./numbers.js";
-import { clusterList, hasEvent, profile } from "./profile.js";
-import { Scatter } from "./scatter.js";
-import { Selection } from "./selection.js";
-import { ZOOM_HINT } from "./surface.js";
+import {
+  button,
+  div,
+  dropdown,
+  fill,
+  heading,
+  html,
+  labelled,
+  muted,
+  option,
+  searchBox,
+  segments,
+} from "./common/dom.js";
+import { explorer } from "./common/frame.js";
+import { clusterColumns, labelOf, legend, tableColumn } from "./common/labels.js";
+import { saveButton } from "./common/parameters.js";
+import { CaseTable } from "./parts/cases.js";
+import { Narrowing } from "./parts/narrowing.js";
+import { caseCard, clusterList, profile } from "./parts/profile.js";
+import { Dendrogram } from "./pictures/dendrogram.js";
+import { Scatter } from "./pictures/scatter.js";
+import { ZOOM_HINT } from "./pictures/surface.js";
 
-const NO_EVENT = -1;
+// The rarer ones are found by the search.
+const LESIONS_IN_MENU = 60;
 
-function eventColumn({ events, names }, name) {
-  const event = events.names.indexOf(name);
-  const codes = Uint8Array.from(names, (_, row) => hasEvent(events, row, event));
-  return { name, levels: [`without ${name}`, `with ${name}`], codes, quiet: 0, ...events.look };
-}
-
-/**
- * The panel describes `scope`, the samples that were clicked or lassoed. An event and a search
- * narrow them to the selection, which is what the table lists and Python sees.
- */
 class ClusterView {
-  scope = [];
-  event = NO_EVENT;
-  query = "";
   #panel = div("cl-scroll");
   #legend = div("cl-legend");
   #note = div("cl-hint");
-  #filter = html("span", { class: "cl-grow" });
+  #chips = div("cl-chips cl-grow");
 
+  /** @param {Frame} frame */
   constructor(frame) {
-    const data = frame.get("_data");
-    const selection = new Selection(frame, data.names);
-    Object.assign(this, { frame, data, selection });
-    this.scatter = new Scatter(frame, selection, (row) => this.#about(row));
-    this.tree = new Dendrogram(frame, data.tree, selection);
-    this.table = new CaseTable(data);
+    this.frame = frame;
+    /** @type {ClusterData} */
+    this.data = frame.get("_data");
+    this.view = new Narrowing(frame, this.data);
+    this.scatter = new Scatter(frame, this.view, (row) => this.#about(row));
+    this.tree = new Dendrogram(frame, this.data.tree, this.view);
+    this.table = new CaseTable(this.data, this.view.lesions, (row) => {
+      this.#open(row);
+      this.#panel.scrollIntoView({ block: "nearest" });
+    });
     this.#makeControls();
     this.#layOut();
-    frame.watch("view", (view) => this.#showMap(view));
-    selection.watch(() => this.narrowing || this.#startAfresh());
-    frame.watch("color_by", () => this.#paint());
+    frame.watch("view", (name) => this.#showMap(name));
+    frame.watch("color_by", (name) => this.#paint(name));
+    this.view.watch(() => this.#describe());
   }
 
   #makeControls() {
     const { frame, data } = this;
-    const titles = Object.entries(data.maps).map(([view, { title }]) => [view, title]);
-    this.views = segments("Map", Object.fromEntries(titles), (view) => frame.set("view", view));
-    const labels = [data.clusters, ...data.annotations].map(({ name }) => option(name));
-    const events = data.events?.names.map((name) => option(name));
-    const options = [labels, events && html("optgroup", { label: "Events" }, events)];
+    const titles = Object.entries(data.maps).map(([name, { title }]) => [name, title]);
+    this.maps = segments("Map", Object.fromEntries(titles), (name) => frame.set("view", name));
+    const group = (label, names) =>
+      names.length > 0 &&
+      html(
+        "optgroup",
+        { label },
+        names.map((name) => option(name)),
+      );
+    const options = [
+      [data.clusters, ...data.annotations].map(({ name }) => option(name)),
+      group("Lesions", data.lesions.names.slice(0, LESIONS_IN_MENU)),
+      group("Events", Object.keys(data.events)),
+    ];
     this.colorBy = dropdown("Colour by", options, (name) => frame.set("color_by", name));
-    this.search = searchBox(
-      data.karyotypes ? "Find an id or a lesion" : "Find a sample",
-      (query) => {
-        this.query = query;
-        this.#narrow();
-      },
-    );
+    const prompt = data.karyotypes ? "Find an id or a lesion" : "Find a sample";
+    this.search = searchBox(prompt, (query) => this.view.search(query));
   }
 
   #layOut() {
-    const { frame, data, scatter, tree, table } = this;
-    fill(frame.tools, labelled("Colour by", this.colorBy));
+    const { frame, data, view, scatter, tree, table } = this;
+    fill(frame.tools, this.search, labelled("Colour by", this.colorBy));
     const left = div(
       "cl-column",
-      div("cl-row", this.views.element, div("cl-grow"), scatter.zoomButtons()),
+      div("cl-row", this.maps.element, div("cl-grow"), scatter.zoomButtons()),
       scatter.element,
       this.#legend,
       this.#note,
@@ -81,112 +89,136 @@ class ClusterView {
     );
     const below = div(
       "cl-column cl-wide",
-      heading(data.karyotypes ? "Cases" : "Samples", this.#filter, this.search, table.pager),
+      heading(data.karyotypes ? "Cases" : "Samples", this.#chips, table.pager),
       table.element,
     );
-    const save = frame.saveButton(() => `k: ${data.k}`);
-    const footer = this.selection.footer(`${data.noun}s`, () => this.#columns(), save);
+    const footer = view.footer(
+      `${data.noun}s`,
+      () => this.#columns(),
+      saveButton(frame),
+      () => view.listed,
+    );
     fill(frame.body, div("cl-split", left, div("cl-column", this.#panel)), below, footer);
   }
 
   #columns() {
-    const { names, clusters, silhouette, annotations, karyotypes } = this.data;
+    const { names, clusters, reasons, details, silhouette, annotations, karyotypes, topGenes } =
+      this.data;
     return [
       [karyotypes ? "id" : "sample", (row) => names[row]],
-      tableColumn(clusters),
+      ...clusterColumns(clusters),
+      ...[reasons, ...details].map(tableColumn),
       ["silhouette", (row) => Number(silhouette[row].toFixed(6))],
-      ...annotations.map(tableColumn),
-      ...(karyotypes ? [["karyotype", (row) => this.#karyotype(row)]] : []),
+      ...[...annotations, karyotypes, topGenes].filter(Boolean).map(tableColumn),
     ];
   }
 
-  #karyotype(row) {
-    const { karyotypes } = this.data;
-    return karyotypes?.texts[karyotypes.codes[row]] ?? "";
-  }
-
   #about(row) {
-    const { names, clusters, annotations } = this.data;
-    const text = this.#karyotype(row);
+    const { names, clusters, annotations, karyotypes } = this.data;
+    const text = karyotypes ? labelOf(karyotypes, row) : "";
     return [
       names[row],
-      ...[clusters, ...annotations].map((column) => `${column.name}: ${labelOf(column, row)}`),
+      `cluster: ${labelOf(clusters, row)} ${clusters.captions[clusters.codes[row]]}`,
+      ...annotations.map((column) => `${column.name}: ${labelOf(column, row)}`),
       text.length > 160 ? `${text.slice(0, 160)}…` : text,
     ];
   }
 
-  #showMap(view) {
-    const map = this.data.maps[view];
-    this.views.show(view);
+  #showMap(name) {
+    const map = this.data.maps[name];
+    this.maps.show(name);
     this.scatter.show(map);
-    fill(this.#note, `${map.note} Click a cluster, or draw a lasso. ${ZOOM_HINT}`);
+    this.scatter.pointOut(this.opened);
+    const hint = html(
+      "span",
+      { class: "cl-screen" },
+      ` Click a cluster, or draw a lasso. ${ZOOM_HINT}`,
+    );
+    fill(this.#note, map.note, hint);
   }
 
-  #paint() {
-    const { frame, data } = this;
-    const name = frame.get("color_by");
+  #carriersOf(name) {
+    const { data, view } = this;
+    const lesion = view.lesions.names.indexOf(name);
+    const codes = Uint8Array.from(data.names, (_, row) => Number(view.lesions.has(row, lesion)));
+    if (lesion < 0) for (const row of data.events[name]) codes[row] = 1;
+    const levels = [`without ${name}`, `with ${name}`];
+    return { name, levels, codes, quiet: 0, ...data.carrierLook };
+  }
+
+  #paint(name) {
+    const { data } = this;
     const labels = [data.clusters, ...data.annotations].find((column) => column.name === name);
-    const colors = labels ?? eventColumn(data, name);
+    const colors = labels ?? this.#carriersOf(name);
+    if (![...this.colorBy.options].some(({ value }) => value === name))
+      this.colorBy.add(option(name));
     this.colorBy.value = name;
-    this.scatter.paint(colors, data.clusters, data.medoids);
+    this.scatter.paint(colors, data.clusters);
     this.tree.paint(colors);
     // The list of clusters is their legend.
     this.#legend.hidden = colors === data.clusters;
     fill(
       this.#legend,
-      legend(colors, (rows) => this.selection.choose(rows)),
+      legend(colors, (rows) => this.view.choose(rows)),
     );
-    this.table.mark(this.#markedEvent());
+    this.#markLesions();
   }
 
-  /** With no event chosen, the table marks the one that colours the map. */
-  #markedEvent() {
-    const colored = this.data.events?.names.indexOf(this.frame.get("color_by"));
-    return this.event === NO_EVENT ? colored : this.event;
+  /** With no lesion chosen, the table marks the one that colours the map. */
+  #markLesions() {
+    const { query, meant, required, lesions } = this.view;
+    const chosen = query ? [meant.lesion] : required;
+    this.table.mark(chosen.length ? chosen : [lesions.names.indexOf(this.frame.get("color_by"))]);
   }
 
-  #startAfresh() {
-    Object.assign(this, { scope: this.selection.rows, event: NO_EVENT, query: "" });
-    this.search.value = "";
-    this.#panel.scrollTop = 0;
-    this.#describe(this.scope.length ? this.scope : range(this.data.names.length));
-  }
-
-  #toggleEvent(event) {
-    this.event = event === this.event ? NO_EVENT : event;
+  #describe() {
+    const { view } = this;
+    if (!view.query && this.search.value.trim()) this.search.value = "";
     this.frame.tooltip();
-    this.#narrow();
+    this.table.show(view.listed);
+    this.#markLesions();
+    this.#open(
+      view.meant.row ?? (view.active && view.listed.length === 1 ? view.listed[0] : undefined),
+    );
+    const chip = (lesion, text, icon) =>
+      button(
+        [html("span", {}, `${text} ${view.lesions.names[lesion]}`), muted(icon)],
+        () => view.toggle(lesion),
+        {
+          class: "cl-chip",
+          "data-key": `chip ${lesion}`,
+        },
+      );
+    const sought = view.meant.lesion;
+    const offered = sought !== undefined && !view.required.includes(sought);
+    fill(
+      this.#chips,
+      view.query
+        ? offered &&
+            chip(
+              sought,
+              view.scope.length || view.required.length
+                ? "Narrow the earlier selection by"
+                : "Keep narrowing by",
+              "+",
+            )
+        : view.required.map((lesion) => chip(lesion, "with", "×")),
+    );
   }
 
-  #narrow() {
-    const { data, scope, event, query } = this;
-    const matches = (row) =>
-      data.names[row].toLowerCase().includes(query) ||
-      this.#karyotype(row).toLowerCase().includes(query);
-    const rows = (scope.length ? scope : range(data.names.length))
-      .filter((row) => event === NO_EVENT || hasEvent(data.events, row, event))
-      .filter((row) => !query || matches(row));
-    this.narrowing = true;
-    this.selection.choose(scope.length || query ? rows : []);
-    this.narrowing = false;
-    this.#describe(rows);
-  }
-
-  #describe(listed) {
-    const { frame, data, scope, event, selection } = this;
-    const actions = {
-      choose: (rows) => selection.choose(rows),
-      clear: () => selection.clear(),
-      toggleEvent: (chosen) => this.#toggleEvent(chosen),
-    };
-    const panel = scope.length
-      ? profile(frame, data, scope, event, actions)
-      : clusterList(data, actions.choose);
-    fill(this.#panel, panel);
-    this.table.show(listed, this.#markedEvent());
-    const undo = () => this.#toggleEvent(event);
-    const chip = () => [html("span", {}, `with ${data.events.names[event]}`), muted("×")];
-    fill(this.#filter, event !== NO_EVENT && button(chip(), undo, { class: "cl-chip" }));
+  /** Show one case in the panel and on the map or, with no row, all that are in view. */
+  #open(row) {
+    const { frame, data, view } = this;
+    this.opened = row;
+    this.scatter.pointOut(row);
+    this.#panel.scrollTop = 0;
+    if (row === undefined) {
+      fill(this.#panel, view.active ? profile(frame, view) : clusterList(data.clusters, view));
+      return;
+    }
+    const close = () => (view.meant.row === row ? view.search("") : this.#open(undefined));
+    const absent = this.scatter.pointed < 0 && div("cl-hint", "It is not drawn on this map.");
+    fill(this.#panel, caseCard(data, view.lesions, row, close), absent);
   }
 }
 

@@ -1,6 +1,6 @@
 // The karyotype playground: an editor that underlines problems, above the kernel's reading.
-import { button, div, fill, html, marked, muted } from "./dom.js";
-import { explorer } from "./frame.js";
+import { button, div, fill, html, marked, muted } from "./common/dom.js";
+import { explorer } from "./common/frame.js";
 
 const EXAMPLES = {
   Philadelphia: "46,XX,t(9;22)(q34;q11.2)[20]",
@@ -10,6 +10,7 @@ const EXAMPLES = {
   "A mistake": "47,XX,+8,del(5)(q13q99),t(8;21)(q22;q22)",
 };
 
+/** @param {Frame} frame */
 function furnishPlayground(frame) {
   // A text area cannot style its parts, so a twin behind it holds the marks, and sets its height.
   const twin = html("div", { class: "cl-twin", "aria-hidden": true });
@@ -30,19 +31,25 @@ function furnishPlayground(frame) {
   fill(frame.tools, status);
   fill(frame.body, div("cl-column cl-padded", div("cl-editor", twin, editor), examples, reading));
 
-  function underline() {
-    const { text, problems } = frame.get("_data");
+  /** A reading holds only for the text that it was made from. */
+  function showText() {
+    const data = frame.get("_data");
     const typed = frame.get("text");
+    const fresh = typed === data.text;
     if (editor.value !== typed) editor.value = typed;
-    fill(twin, marked(typed, typed === text ? problems : []), " ");
-    reading.setAttribute("aria-busy", typed !== text);
+    fill(twin, marked(typed, fresh ? data.problems : []), " ");
+    const verdict = fresh ? data.status : frame.connected ? "reading…" : "not read";
+    fill(status, verdict).dataset.status = fresh ? verdict : "";
+    reading.setAttribute("aria-busy", String(!fresh));
+    reading.hidden = !fresh && !frame.connected;
+    frame.waiting(!fresh);
   }
-  frame.watch("text", underline);
+  frame.watch("text", showText);
+  frame.watchKernel(showText);
   frame.watch("_data", (data) => {
     // Made by `karyotype_html`, which escapes the text.
     reading.innerHTML = data.html;
-    fill(status, data.status).dataset.status = data.status;
-    underline();
+    showText();
   });
 }
 

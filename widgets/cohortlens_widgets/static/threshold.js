@@ -1,14 +1,29 @@
 // The threshold explorer: cut the distances anywhere, and see what stays joined.
-import { barRow, button, div, dropdown, fill, heading, html, labelled } from "./dom.js";
-import { muted, numberBox, option, searchBox, segments, slider, stat } from "./dom.js";
-import { yamlNumber } from "./files.js";
-import { explorer } from "./frame.js";
-import { HeatMap } from "./heatmap.js";
-import { Histogram } from "./histogram.js";
-import { legend, swatch, tableColumn, tally } from "./labels.js";
-import { figures, percent, range, whole } from "./numbers.js";
-import { Selection } from "./selection.js";
-import { ZOOM_HINT } from "./surface.js";
+import {
+  barRow,
+  button,
+  div,
+  dropdown,
+  fill,
+  heading,
+  html,
+  labelled,
+  muted,
+  numberBox,
+  option,
+  searchBox,
+  segments,
+  slider,
+  stat,
+} from "./common/dom.js";
+import { explorer } from "./common/frame.js";
+import { findNames, legend, swatch, tableColumn, tally } from "./common/labels.js";
+import { figures, percent, range, whole } from "./common/numbers.js";
+import { announceChoice, saveButton, yamlNumber } from "./common/parameters.js";
+import { Selection } from "./common/selection.js";
+import { HeatMap } from "./pictures/heatmap.js";
+import { Histogram } from "./pictures/histogram.js";
+import { ZOOM_HINT } from "./pictures/surface.js";
 
 const LISTED = 40;
 
@@ -17,8 +32,7 @@ function componentsAt({ names, merges }, threshold) {
   const count = names.length;
   const top = range(2 * count - 1);
   for (let merge = count - 2; merge >= 0; merge--) {
-    // Copies of a sample stay together even at a cut of 0.
-    if (merges.heights[merge] >= threshold && merges.heights[merge] > 0) continue;
+    if (merges.heights[merge] >= threshold) continue;
     top[merges.left[merge]] = top[merges.right[merge]] = top[count + merge];
   }
   const members = new Map(top.slice(0, count).map((root) => [root, []]));
@@ -26,14 +40,14 @@ function componentsAt({ names, merges }, threshold) {
   return [...members.values()].sort((a, b) => b.length - a.length);
 }
 
-function componentColumn({ names, componentColors, outlierColor }, joined) {
+function componentColumn({ names, componentColors, aloneColor }, joined) {
   const codes = new Uint16Array(names.length).fill(joined.length);
-  joined.forEach((rows, level) => rows.forEach((row) => (codes[row] = level)));
+  for (const [level, rows] of joined.entries()) for (const row of rows) codes[row] = level;
   const colors = joined.map((_, level) => componentColors[level % componentColors.length]);
   return {
     name: "component",
-    levels: [...joined.map((_, level) => String(level + 1)), "outlier"],
-    colors: [...colors, outlierColor],
+    levels: [...joined.map((_, level) => String(level + 1)), "alone"],
+    colors: [...colors, aloneColor],
     codes,
   };
 }
@@ -51,10 +65,17 @@ class ThresholdView {
   #components = div("cl-scroll cl-components");
   #legend = div("cl-legend");
 
+  /** The row of the list that made the selection. A new cut selects that row's new samples. */
+  #followed;
+
+  /** @param {Frame} frame */
   constructor(frame) {
+    /** @type {ThresholdData} */
     const data = frame.get("_data");
     const selection = new Selection(frame, data.names);
-    Object.assign(this, { frame, data, selection });
+    this.frame = frame;
+    this.data = data;
+    this.selection = selection;
     this.heatMap = new HeatMap(frame, data, selection);
     this.histogram = new Histogram(frame, data);
     this.#makeControls();
@@ -66,13 +87,18 @@ class ThresholdView {
   #makeControls() {
     const { frame, data } = this;
     const { low, high, step } = data.axis;
+    // The study takes no cut of 0, under which no pair could lie.
     const cutAt = (threshold) => {
+      if (!(threshold > 0) || threshold === frame.get("threshold")) return;
       this.heatMap.thresholded = true;
-      if (threshold >= 0 && threshold !== frame.get("threshold")) frame.set("threshold", threshold);
-      else this.#cut();
+      frame.set("threshold", threshold);
     };
-    this.slider = slider("Threshold", { min: low, max: high, step }, cutAt);
-    this.exact = numberBox({ min: 0, step: "any" }, cutAt);
+    this.slider = slider("Threshold", { min: low || step, max: high, step }, cutAt);
+    // A cut holds as it is typed. Redrawing when the box is left would swallow the next click.
+    const oninput = () => cutAt(this.exact.valueAsNumber);
+    this.exact = numberBox({ min: step, step, oninput, title: "A distance above 0" }, () => {
+      this.exact.value = figures(frame.get("threshold"), 15);
+    });
     const orders = [...data.annotations.map(({ name }) => option(name)), option("tree", "")];
     this.order = dropdown("Order by", orders, (name) => frame.set("order_by", name));
     this.shading = segments("Shading", { cut: "Cut", full: "Distances" }, (shading) => {
@@ -85,6 +111,7 @@ class ThresholdView {
     const { frame, data, heatMap, histogram } = this;
     const search = searchBox("Find a sample", (text) => this.#search(text));
     this.selection.watch(() => {
+      this.#followed = undefined;
       if (search !== document.activeElement) search.value = "";
     });
     fill(frame.tools, search, labelled("Order by", this.order));
@@ -93,7 +120,7 @@ class ThresholdView {
       div("cl-row", this.shading.element, div("cl-grow"), heatMap.zoomButtons()),
       heatMap.element,
       this.#legend,
-      div("cl-hint", `Drag to select samples. ${ZOOM_HINT}`),
+      div("cl-hint cl-screen", `Drag to select samples. ${ZOOM_HINT}`),
     );
     const right = div(
       "cl-column",
@@ -107,7 +134,7 @@ class ThresholdView {
       ["sample", (row) => data.names[row]],
       ...[heatMap.strips.at(-1), ...data.annotations].map(tableColumn),
     ];
-    const save = frame.saveButton(() => `thresholds: [${yamlNumber(frame.get("threshold"))}]`);
+    const save = saveButton(frame);
     fill(frame.body, div("cl-split", left, right), this.selection.footer("samples", columns, save));
   }
 
@@ -131,20 +158,29 @@ class ThresholdView {
     const threshold = this.frame.get("threshold");
     const components = componentsAt(data, threshold);
     const joined = components.filter((rows) => rows.length > 1);
-    const outliers = components.slice(joined.length).flat();
+    const alone = components.slice(joined.length).flat();
     const column = componentColumn(data, joined);
     this.slider.value = threshold;
-    this.exact.value = figures(threshold, 15);
+    if (this.exact.valueAsNumber !== threshold) this.exact.value = figures(threshold, 15);
+    const changed = threshold !== data.first;
+    announceChoice(this.frame, changed ? { thresholds: `[${yamlNumber(threshold)}]` } : {});
     this.shading.show(heatMap.thresholded ? "cut" : "full");
     heatMap.cut(threshold, column);
     const under = this.histogram.cut(threshold, heatMap.thresholded);
     fill(
       this.#stats,
       stat("components", whole(joined.length), joined.length === 1 ? "component" : "components"),
-      stat("outliers", whole(outliers.length), outliers.length === 1 ? "outlier" : "outliers"),
+      stat("alone", whole(alone.length)),
       stat("pairs", whole(under), "pairs under the cut"),
     );
-    fill(this.#components, this.#listComponents(joined, column), this.#listOutliers(outliers));
+    fill(this.#components, this.#listComponents(joined, column), this.#listAlone(alone));
+    this.sets = { ...joined, alone };
+    if (this.#followed !== undefined) this.#follow(this.#followed);
+  }
+
+  #follow(key) {
+    this.selection.choose(this.sets[key] ?? []);
+    this.#followed = key;
   }
 
   #listComponents(joined, { colors }) {
@@ -152,37 +188,36 @@ class ThresholdView {
       const name = [swatch(colors[level]), html("b", {}, String(level + 1))];
       const content = [name, this.groups && muted(makeUp(this.groups, rows))];
       const share = rows.length / this.data.names.length;
-      const choose = () => this.selection.choose(rows);
+      const choose = () => this.#follow(level);
       return barRow(`component ${level + 1}`, content, share, whole(rows.length), choose);
     };
     const more = joined.length - LISTED;
     return [joined.slice(0, LISTED).map(row), more > 0 && muted(`and ${whole(more)} smaller`)];
   }
 
-  #listOutliers(outliers) {
-    if (!outliers.length) return false;
-    const chip = (text, rows, key) =>
-      button(html("span", {}, text), () => this.selection.choose(rows), {
-        class: "cl-chip",
-        "data-key": key,
-      });
+  #listAlone(alone) {
+    if (!alone.length) return false;
+    const chip = (text, choose, key) =>
+      button(html("span", {}, text), choose, { class: "cl-chip", "data-key": key });
+    const one = (row) =>
+      chip(this.data.names[row], () => this.selection.choose([row]), `sample ${row}`);
     return [
-      heading("Outliers", muted("have no sample under the cut")),
+      heading("Alone", muted("no other sample is within the cut")),
       div(
         "cl-chips",
-        outliers.length > 1 && chip(`All ${whole(outliers.length)}`, outliers, "outliers"),
-        outliers.slice(0, LISTED).map((row) => chip(this.data.names[row], [row], `sample ${row}`)),
+        alone.length > 1 &&
+          chip(`All ${whole(alone.length)}`, () => this.#follow("alone"), "alone"),
+        alone.slice(0, LISTED).map(one),
       ),
     ];
   }
 
   #search(text) {
-    const names = this.data.names.map((name) => name.toLowerCase());
-    const found = text ? range(names.length).filter((row) => names[row].includes(text)) : [];
+    const { exact, all } = findNames(this.data.names, text);
+    const found = !text ? [] : exact === undefined ? all : [exact];
     this.selection.choose(found);
-    if (found.length === 1 || names.includes(text)) {
-      this.heatMap.reveal(found.find((row) => names[row] === text) ?? found[0]);
-    } else this.heatMap.zoomBy(0);
+    if (found.length === 1) this.heatMap.reveal(found[0]);
+    else this.heatMap.zoomBy(0);
   }
 }
 

@@ -1,11 +1,31 @@
 // The transport explorer: the genes and edges that carry the distance between two sides.
-import { barRow, button, div, dropdown, fill, heading, html, labelled } from "./dom.js";
-import { muted, option, segments, slider, stat } from "./dom.js";
-import { explorer } from "./frame.js";
-import { NetworkPicture, shareText, starScene } from "./network.js";
-import { counted, figures, percent, range } from "./numbers.js";
-import { Selection } from "./selection.js";
-import { ZOOM_HINT } from "./surface.js";
+import {
+  barRow,
+  div,
+  dropdown,
+  fill,
+  heading,
+  html,
+  labelled,
+  muted,
+  option,
+  searchBox,
+  segments,
+  slider,
+  stat,
+} from "./common/dom.js";
+import { explorer } from "./common/frame.js";
+import { findNames } from "./common/labels.js";
+import { counted, figures, percent, range, signed, whole } from "./common/numbers.js";
+import { Selection } from "./common/selection.js";
+import { endsOf, rankGenes, reversed, SidePicker, sceneOf } from "./parts/flows.js";
+import { NetworkPicture, shareText } from "./pictures/network.js";
+import { ZOOM_HINT } from "./pictures/surface.js";
+
+// flows.py sends enough edges for these.
+const EDGE_COUNTS = [15, 30, 60, 120];
+const LISTED_GENES = 40;
+const STAR_EDGES = 8;
 
 const LISTS = { carriers: "Genes", changed: "Changes", edges: "Edges", subnetworks: "Subnetworks" };
 const LIST_NOTES = {
@@ -17,55 +37,25 @@ const LIST_NOTES = {
 
 const sideMark = (first) => html("i", { class: `cl-swatch cl-${first ? "first" : "second"}` });
 
-/** Two menus of groups and samples, which appear if a kernel says that it can compare them. */
-function sidePicker(frame) {
-  const element = html("div", { class: "cl-row cl-picker", hidden: "" });
-  const offer = ({ sides, groups }) => {
-    const menu = (label, chosen) => {
-      const options = sides.map((name, position) => option(name, position));
-      const part = (title, members) =>
-        members.length > 0 && html("optgroup", { label: title }, members);
-      const parts = [
-        part("Groups", options.slice(0, groups)),
-        part("Samples", options.slice(groups)),
-      ];
-      return Object.assign(
-        dropdown(label, parts, () => {}),
-        { value: chosen },
-      );
-    };
-    const menus = [menu("First side", 0), menu("Second side", 1)];
-    const compare = () => {
-      frame.body.setAttribute("aria-busy", true);
-      frame.model.send({ compare: menus.map(({ value }) => Number(value)) });
-    };
-    fill(element, muted("Any two:"), menus[0], "→", menus[1], button("Compare", compare));
-    element.hidden = false;
-  };
-  frame.listen("msg:custom", (message) =>
-    message.sides ? offer(message) : frame.body.removeAttribute("aria-busy"),
-  );
-  frame.model.send({});
-  return element;
-}
-
 class TransportView {
   list = "carriers";
-  stop = 1;
   #stats = div("cl-stats");
   #rows = div("cl-scroll");
   #note = div("cl-hint");
+  #key = div("cl-key");
   #caption = html("span", { class: "cl-caption" });
   #content = div("");
 
+  /** @param {Frame} frame */
   constructor(frame) {
-    const selection = new Selection(frame, []);
-    Object.assign(this, { frame, selection, picture: new NetworkPicture(frame, selection) });
-    this.titles = dropdown("Comparison", [], (title) => frame.set("comparison", title));
-    this.slider = slider("Number of edges", { min: 0, step: 1 }, (stop) => {
-      this.stop = stop;
-      this.#showBusiest();
-    });
+    this.frame = frame;
+    this.selection = new Selection(frame, frame.get("_data").genes);
+    this.picture = new NetworkPicture(frame, this.selection);
+    this.sides = new SidePicker(frame, ({ title }, backwards) => this.#turnTo(title, backwards));
+    this.titles = dropdown("Comparison", [], (title) => this.#turnTo(title, false));
+    const stops = { min: 0, max: EDGE_COUNTS.length - 1, step: 1, value: 1 };
+    this.slider = slider("Number of edges", stops, () => this.#showBusiest());
+    this.search = searchBox("Find a gene", () => this.#find());
     this.tabs = segments("List", LISTS, (list) => {
       this.list = list;
       this.#rows.scrollTop = 0;
@@ -74,148 +64,183 @@ class TransportView {
     this.#layOut();
     frame.watch("_data", () => this.#showComparison());
     frame.watch("comparison", () => this.#showComparison());
-    selection.watch(() => this.comparison && this.#showSelection());
+    this.selection.watch(() => this.flow && this.#showSelection());
   }
 
   #layOut() {
-    const { frame, picture } = this;
-    fill(frame.tools, labelled("Comparison", this.titles));
+    const { frame, picture, selection } = this;
+    fill(frame.tools, this.search, labelled("Comparison", this.titles));
     const left = div(
       "cl-column",
       div("cl-row", this.#caption, div("cl-grow", this.slider), picture.zoomButtons()),
       picture.element,
-      div(
-        "cl-key",
-        sideMark(true),
-        "more mass in the first",
-        sideMark(false),
-        "in the second",
-        muted("· larger carries more"),
-      ),
-      div("cl-hint", `Click a gene, or draw a lasso. ${ZOOM_HINT}`),
+      this.#key,
+      div("cl-hint cl-screen", `Click a gene, or draw a lasso. ${ZOOM_HINT}`),
     );
     const right = div("cl-column", this.#stats, this.tabs.element, this.#note, this.#rows);
     const columns = () => {
-      const { genes, distance } = this.comparison;
+      const { names, surplus, potential, effect } = this.flow;
+      const short = (value) => Number(figures(value, 7));
       return [
-        ["gene", (gene) => genes.names[gene]],
-        ["surplus", (gene) => genes.surplus[gene]],
-        ["contribution", (gene) => genes.share[gene] * distance],
-        ["effect", (gene) => genes.effect[gene]],
+        ["gene", (gene) => names[gene]],
+        ["surplus", (gene) => short(surplus[gene])],
+        ["contribution", (gene) => short(surplus[gene] * potential[gene])],
+        ["effect", (gene) => short(effect[gene])],
       ];
     };
-    fill(this.#content, div("cl-split", left, right), this.selection.footer("genes", columns));
-    fill(frame.body, frame.live && sidePicker(frame), this.#content);
+    const footer = selection.footer("genes", columns, false, () => this.flow.carriers);
+    fill(this.#content, div("cl-split", left, right), footer);
+    fill(frame.body, this.sides.element, this.#content);
   }
 
-  #showComparison() {
-    const { comparisons } = this.frame.get("_data");
-    const title = this.frame.get("comparison");
-    this.comparison = comparisons.find((comparison) => comparison.title === title);
+  #turnTo(title, backwards) {
+    this.frame.set("comparison", title);
+    this.#showComparison(backwards);
+  }
+
+  #showComparison(backwards = false) {
+    /** @type {{genes: string[], comparisons: Comparison[]}} */
+    const { genes, comparisons } = this.frame.get("_data");
+    const held = comparisons.find(({ title }) => title === this.frame.get("comparison"));
+    const shown = held && backwards ? reversed(held) : held;
+    this.sides.follow(comparisons, shown?.sides);
+    this.#content.hidden = this.frame.tools.hidden = !shown;
+    if (!shown) return;
+    const entry = (each) => option(each === held ? shown.title : each.title, each.title);
+    fill(this.titles, comparisons.map(entry)).value = held.title;
+    this.flow = rankGenes(shown, genes);
+    const [first, second] = this.flow.sides;
+    const key = (side, text) => html("span", {}, sideMark(side), ` ${text}`);
     fill(
-      this.titles,
-      comparisons.map((comparison) => option(comparison.title)),
+      this.#key,
+      key(true, `more mass in ${first}`),
+      key(false, `in ${second}`),
+      muted("larger carries more"),
     );
-    this.titles.value = title;
-    this.#content.hidden = this.frame.tools.hidden = !this.comparison;
-    if (!this.comparison) return;
-    this.slider.max = Math.max(this.comparison.busiest.length - 1, 0);
-    this.slider.value = this.stop;
     this.#showBusiest();
-    this.selection.rename(this.comparison.genes.names);
+    this.#showSelection();
+  }
+
+  #busiest(count) {
+    return range(Math.min(count, this.flow.edges.share.length));
   }
 
   #showBusiest() {
-    const scene = this.comparison.busiest[this.slider.valueAsNumber] ?? { edges: [], genes: [] };
-    this.slider.setAttribute("aria-valuetext", counted(scene.edges.length, "edge"));
-    this.#showScene(scene, `Busiest ${counted(scene.edges.length, "edge")}`);
+    const edges = this.#busiest(EDGE_COUNTS[this.slider.valueAsNumber]);
+    this.slider.setAttribute("aria-valuetext", counted(edges.length, "edge"));
+    this.#showScene(edges, `Busiest ${counted(edges.length, "edge")}`);
   }
 
-  #showScene(scene, caption) {
-    const { comparison } = this;
-    this.picture.show(comparison, scene);
+  #showScene(edges, caption, lone) {
+    const { flow } = this;
+    this.picture.show(flow, sceneOf(flow, edges, lone));
     fill(this.#caption, caption);
     fill(
       this.#stats,
-      stat("distance", figures(comparison.distance)),
-      stat("shown", shareText(this.#shareOf(scene)), "on the edges drawn"),
-      stat("agreement", percent(comparison.agreement), "alike in all plans tried"),
+      stat("distance", figures(flow.distance)),
+      stat("shown", shareText(this.#shareOf(edges)), "on the edges drawn"),
+      stat("agreement", percent(flow.agreement), "alike in all plans tried"),
     );
   }
 
   /** Bring a chosen gene into the picture if it is not there. */
   #showSelection() {
+    const { flow } = this;
     const { rows } = this.selection;
     if (!rows.length) this.#showBusiest();
     else if (rows.length === 1 && !this.picture.scene.genes.includes(rows[0])) {
-      const name = this.comparison.genes.names[rows[0]];
-      this.#showScene(starScene(this.comparison, rows[0]), `Busiest edges of ${name}`);
+      const own = this.#busiest(Infinity).filter((edge) => endsOf(flow, edge).includes(rows[0]));
+      const name = flow.names[rows[0]];
+      const caption = own.length ? `Busy edges of ${name}` : `${name} is on no busy edge`;
+      this.#showScene(own.slice(0, STAR_EDGES), caption, rows);
     }
     this.#showList();
   }
 
-  #shareOf(scene) {
-    return scene.edges.reduce((sum, edge) => sum + this.comparison.edges.share[edge], 0);
+  #matches() {
+    const query = this.search.value.trim();
+    if (!query) return undefined;
+    const { names, surplus } = this.flow;
+    return findNames(names, query).all.filter((gene) => !Number.isNaN(surplus[gene]));
+  }
+
+  #find() {
+    if (this.list !== "changed") this.list = "carriers";
+    this.selection.choose(this.#matches()?.slice(0, 1) ?? []);
+  }
+
+  #shareOf(edges) {
+    return edges.reduce((sum, edge) => sum + this.flow.edges.share[edge], 0);
   }
 
   #showList() {
-    const { comparison, list, selection } = this;
+    const { flow, list, selection } = this;
     this.tabs.show(list);
     fill(this.#note, LIST_NOTES[list]);
-    if (!comparison.distance) {
+    if (!flow.distance) {
       return fill(this.#rows, heading("The two sides are the same, so no mass moves."));
     }
     const entries = this.#entries();
     const largest = Math.max(...entries.map(({ size }) => size));
-    const row = ({ name, mark, size, figure, genes, show }) => {
+    const row = ({ name, mark, rank, size, figure, genes, show }) => {
       const pressed =
         selection.rows.length === genes.length && genes.every((gene) => selection.mask[gene]);
       const choose = () => {
         if (!pressed) show?.();
-        selection.choose(pressed ? [] : [...genes]);
+        selection.choose(pressed ? [] : genes);
       };
-      const content = [mark, html("span", {}, name)];
+      const content = [mark, html("span", {}, name), rank];
       return barRow(name, content, size / largest, figure ?? shareText(size), choose, pressed);
     };
-    fill(this.#rows, entries.map(row));
+    fill(this.#rows, entries.length ? entries.map(row) : muted("The network has no such gene."));
   }
 
   #entries() {
-    const { genes, edges, carriers, changed, busiest, subnetworks } = this.comparison;
-    const ofGene = (gene, first, size, figure) => {
-      return { name: genes.names[gene], mark: sideMark(first), size, figure, genes: [gene] };
-    };
-    const ofChange = (gene) => {
-      const effect = genes.effect[gene];
-      return ofGene(
-        gene,
-        effect > 0,
-        Math.abs(effect),
-        `${effect > 0 ? "+" : "−"}${Math.abs(effect).toFixed(2)}`,
-      );
-    };
+    const { flow } = this;
+    const matches = this.#matches();
+    const ofGenes = (ranked, describe) =>
+      (matches ?? ranked).slice(0, LISTED_GENES).map((gene) => ({
+        name: flow.names[gene],
+        rank:
+          matches && muted(`rank ${whole(ranked.indexOf(gene) + 1)} of ${whole(ranked.length)}`),
+        genes: [gene],
+        ...describe(gene),
+      }));
     const ofEdge = (edge) => {
-      const ends = [edges.source[edge], edges.target[edge]];
       const show = () => {
         if (this.picture.scene.edges.includes(edge)) return;
-        this.slider.value = this.stop = busiest.findIndex((scene) => edge < scene.edges.length);
+        this.slider.valueAsNumber = EDGE_COUNTS.findIndex((count) => edge < count);
         this.#showBusiest();
       };
-      const name = ends.map((gene) => genes.names[gene]).join(" → ");
-      return { name, size: edges.share[edge], genes: ends, show };
+      const genes = endsOf(flow, edge);
+      const name = genes.map((gene) => flow.names[gene]).join(" → ");
+      return { name, size: flow.edges.share[edge], genes, show };
     };
-    const ofSubnetwork = (scene) => ({
-      name: `${counted(scene.genes.length, "gene")} around ${scene.hub}`,
-      size: this.#shareOf(scene),
-      genes: scene.genes,
-      show: () => this.#showScene(scene, `Around ${scene.hub}`),
-    });
+    const ofSubnetwork = ({ hub, edges }) => {
+      const genes = [...new Set([...edges].flatMap((edge) => endsOf(flow, edge)))];
+      const show = () => this.#showScene([...edges], `Around ${hub}`);
+      return {
+        name: `${counted(genes.length, "gene")} around ${hub}`,
+        size: this.#shareOf(edges),
+        genes,
+        show,
+      };
+    };
+    const { surplus, share, effect } = flow;
     return {
       carriers: () =>
-        [...carriers].map((gene) => ofGene(gene, genes.surplus[gene] > 0, genes.share[gene])),
-      changed: () => [...changed].map(ofChange),
-      edges: () => range(busiest.at(-1).edges.length).map(ofEdge),
-      subnetworks: () => subnetworks.map(ofSubnetwork),
+        ofGenes(flow.carriers, (gene) => ({
+          mark: sideMark(surplus[gene] > 0),
+          size: share[gene],
+        })),
+      changed: () =>
+        ofGenes(flow.changed, (gene) => ({
+          mark: sideMark(effect[gene] > 0),
+          size: Math.abs(effect[gene]),
+          figure: signed(effect[gene]),
+        })),
+      edges: () => this.#busiest(EDGE_COUNTS.at(-1)).map(ofEdge),
+      subnetworks: () => flow.subnetworks.map(ofSubnetwork),
     }[this.list]();
   }
 }

@@ -1,6 +1,6 @@
 // Distances within and between groups, with the cut drawn on them.
-import { div, fill, html, muted, svg } from "./dom.js";
-import { clamp, figures, percent, range, ticks, whole } from "./numbers.js";
+import { div, fill, html, muted, svg } from "../common/dom.js";
+import { clamp, figures, percent, range, ticks, whole } from "../common/numbers.js";
 import { shadeRamps } from "./shading.js";
 
 const HEIGHT = 164;
@@ -27,15 +27,23 @@ function pairKinds(count, groups) {
 
 function countUnder(distances, kinds, cut) {
   const under = new Uint32Array(PAIR_KINDS.length);
-  for (let pair = 0; pair < distances.length; pair++) under[kinds[pair]] += distances[pair] < cut;
+  for (let pair = 0; pair < distances.length; pair++)
+    under[kinds[pair]] += Number(distances[pair] < cut);
   return under;
 }
 
 export class Histogram {
   #chart = svg("svg", { height: HEIGHT, role: "img", "aria-label": "Histogram of the distances" });
 
+  /**
+   * @param {Frame} frame
+   * @param {ThresholdData} data
+   */
   constructor(frame, data) {
-    Object.assign(this, { frame, data, element: div("cl-histogram", this.#chart), key: div("") });
+    this.frame = frame;
+    this.data = data;
+    this.element = div("cl-histogram", this.#chart);
+    this.key = div("");
     frame.onResize(this.element, () => this.#draw());
     frame.onTheme(() => this.#draw());
   }
@@ -58,7 +66,8 @@ export class Histogram {
 
   /** Draw the cut, and return how many pairs lie under it. */
   cut(threshold, thresholded) {
-    Object.assign(this, { threshold, thresholded });
+    this.threshold = threshold;
+    this.thresholded = thresholded;
     const under = countUnder(this.data.distances, this.kinds, Math.fround(threshold));
     const entry = ({ kind, title, total }, index) =>
       total > 0 &&
@@ -98,7 +107,9 @@ export class Histogram {
   #outlines(width) {
     const present = this.series.filter(({ total }) => total > 0);
     const tallest = Math.max(...present.map(({ counts, total }) => Math.max(...counts) / total));
-    const backToFront = present.sort((a, b) => (b.kind === "other") - (a.kind === "other"));
+    const backToFront = present.sort(
+      (a, b) => Number(b.kind === "other") - Number(a.kind === "other"),
+    );
     return backToFront.map(({ kind, counts, total }) => {
       const steps = [...counts].map((count, bin) => {
         const y = BASELINE - ((BASELINE - 6) * count) / total / tallest;

@@ -12,7 +12,8 @@ function build(element, attributes, children) {
 export function fill(element, ...children) {
   const kept = children.flat(Infinity).filter((child) => child !== false && child !== undefined);
   // A control that is rebuilt under the same `data-key` keeps the keyboard's focus.
-  const focused = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const active = document.activeElement;
+  const focused = element.contains(active) && active.getAttribute("data-key");
   element.replaceChildren(...kept);
   if (focused) {
     const controls = [...element.querySelectorAll("[data-key]")];
@@ -22,9 +23,15 @@ export function fill(element, ...children) {
   return element;
 }
 
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
 export const html = (tag, attributes = {}, ...children) =>
   build(document.createElement(tag), attributes, children);
 
+/** @returns {SVGElement} */
 export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
@@ -48,15 +55,16 @@ export function dropdown(label, options, choose) {
 }
 
 export function searchBox(label, search) {
-  const oninput = (event) => search(event.target.value.trim().toLowerCase());
+  const oninput = (event) => search(event.target.value.trim());
   return html("input", { type: "search", placeholder: label, "aria-label": label, oninput });
 }
 
-export function numberBox(limits, enter) {
+/** Calls `enter` when the number is complete: on Enter, on a step, and on leaving the box. */
+export function numberBox(attributes, enter) {
   const onchange = (event) => enter(event.target.valueAsNumber);
   // In a notebook, Enter does not lead to a change event.
   const onkeydown = (event) => event.key === "Enter" && onchange(event);
-  return html("input", { type: "number", ...limits, onchange, onkeydown });
+  return html("input", { type: "number", ...attributes, onchange, onkeydown });
 }
 
 export function slider(label, limits, slide) {
@@ -90,16 +98,31 @@ export function barRow(key, content, share, figure, onclick, pressed) {
   });
 }
 
+/** A table under a row of titles. */
+export function table(titles, lines) {
+  const head = titles.map((title) => html("th", { scope: "col" }, title));
+  return html("table", {}, html("thead", {}, html("tr", {}, head)), html("tbody", {}, lines));
+}
+
+/** ISCN that may wrap after a comma or a slash. A browser would wrap it after a minus. */
+export function iscn(text) {
+  const part = (piece, place) => {
+    if (place % 2 === 0) return piece;
+    return ",/".includes(piece) ? [piece, html("wbr")] : html("span", { class: "cl-sign" }, piece);
+  };
+  return text.split(/([,/]|[-+−–]+\s*[^,/]?)/u).map(part);
+}
+
 /** Text with a mark around each span: in order, and counted in code points as Python does. */
-export function marked(text, spans) {
+export function marked(text, spans, write = (part) => part) {
   const letters = [...text];
   const parts = [];
   let done = 0;
   for (const [start, end] of spans) {
     if (end <= done) continue;
-    parts.push(letters.slice(done, start).join(""));
-    parts.push(html("mark", {}, letters.slice(Math.max(start, done), end).join("")));
+    parts.push(write(letters.slice(done, start).join("")));
+    parts.push(html("mark", {}, write(letters.slice(Math.max(start, done), end).join(""))));
     done = end;
   }
-  return [parts, letters.slice(done).join("")];
+  return [parts, write(letters.slice(done).join(""))];
 }

@@ -1,9 +1,9 @@
 // The square of all pairs, with strips of labels above it and the selection beside it.
-import { labelOf } from "./labels.js";
-import { clamp, figures } from "./numbers.js";
+import { labelOf } from "../common/labels.js";
+import { clamp, figures } from "../common/numbers.js";
+import { isDark } from "../common/theme.js";
 import { shadeRamps, shadeSquare } from "./shading.js";
-import { Surface, fitText } from "./surface.js";
-import { isDark } from "./theme.js";
+import { fitText, Surface } from "./surface.js";
 
 const STRIP = 16;
 const NAMES_WIDTH = 84;
@@ -16,12 +16,20 @@ function pairIndex(count, a, b) {
 
 export class HeatMap extends Surface {
   thresholded = true;
+  /** @type {Float32Array} */
+  square;
   #image = document.createElement("canvas");
   #cursor = { row: 0, column: 0 };
 
+  /**
+   * @param {ThresholdData} data
+   * @param {Chosen} selection
+   */
   constructor(frame, data, selection) {
     super(frame, "cl-heatmap", "Heat map of the distances between samples");
-    Object.assign(this, { data, selection, count: data.names.length });
+    this.data = data;
+    this.selection = selection;
+    this.count = data.names.length;
     this.maxZoom = Math.max(1, this.count / 6);
     this.element.style.setProperty("--cl-strips", `${(data.annotations.length + 1) * STRIP + 4}px`);
     this.glass.addEventListener("keydown", (event) => {
@@ -66,7 +74,7 @@ export class HeatMap extends Surface {
   draw(context) {
     this.#drawPairs(context);
     Object.assign(context, { font: this.frame.theme.font(10.5), textBaseline: "middle" });
-    this.strips.forEach((strip, index) => this.#drawStrip(context, strip, index * STRIP));
+    for (const [at, strip] of this.strips.entries()) this.#drawStrip(context, strip, at * STRIP);
     this.#drawSelection(context);
     if ((this.box.width * this.zoom) / this.count >= 10) this.#drawNames(context);
   }
@@ -106,8 +114,8 @@ export class HeatMap extends Surface {
 
   click(point) {
     const { row, column } = this.#cell(point);
-    const places = [point.y >= this.box.top && row, point.x >= this.box.left && column];
-    const pair = new Set(places.filter((place) => place !== false));
+    const places = [point.y >= this.box.top ? [row] : [], point.x >= this.box.left ? [column] : []];
+    const pair = new Set(places.flat());
     this.selection.choose([...pair].map((place) => this.order[place]));
   }
 

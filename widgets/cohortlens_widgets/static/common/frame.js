@@ -1,17 +1,23 @@
 // What surrounds every explorer: its title, tooltip, theme and line to the model.
-import { button, div, fill, html } from "./dom.js";
-import { downloadParameters } from "./files.js";
+import { div, fill, html } from "./dom.js";
 import { clamp, unpack } from "./numbers.js";
 import { readTheme } from "./theme.js";
 
-class Frame {
+const PATIENCE = 5000;
+
+export class Frame {
   #cleanup = new AbortController();
   #tooltip = html("div", { class: "cl-tooltip", role: "status", hidden: "" });
   #painters = [];
+  #notice = html("div", { class: "cl-notice", role: "status" });
+  #impatience;
   #theme;
+  #host;
 
-  constructor(model, kind, title) {
+  /** `live` is false in a report, where there never was a kernel. */
+  constructor(model, host, kind, title) {
     this.model = model;
+    this.#host = host;
     this.live = model.get("live");
     this.tools = div("cl-tools");
     this.body = div("cl-body");
@@ -19,20 +25,26 @@ class Frame {
     const problem = html("div", { class: "cl-problem", role: "alert" });
     this.root = html(
       "section",
-      // Without the last of these, JupyterLab would take the arrow keys for itself.
-      { class: "cl", "data-explorer": kind, "aria-label": title, "data-lm-suppress-shortcuts": "" },
+      { class: "cl", "data-explorer": kind, "aria-label": title },
       div("cl-header", div("cl-title", title), badge, this.tools),
       problem,
+      this.#notice,
       this.body,
       this.#tooltip,
     );
     this.watch("problem", (text) => fill(problem, text));
     this.#followTheme();
+    this.#keepKeys();
   }
 
   /** Aborted when the view is removed. */
   get signal() {
     return this.#cleanup.signal;
+  }
+
+  /** Whether Python still hears this explorer. Jupyter marks the host once its kernel is gone. */
+  get connected() {
+    return this.live && !this.#host.closest(".jupyter-widgets-disconnected");
   }
 
   get theme() {
@@ -60,6 +72,25 @@ class Frame {
     this.signal.addEventListener("abort", () => this.model.off(event, call));
   }
 
+  /** For an explorer that needs Python: call `show` now, and when the kernel has gone. */
+  watchKernel(show) {
+    const update = () => {
+      this.waiting(false);
+      show();
+    };
+    this.listen("comm_live_update", update);
+    update();
+  }
+
+  /** Say whether an answer is due. A kernel that was shut down gives no sign but silence. */
+  waiting(due) {
+    clearTimeout(this.#impatience);
+    const gone = this.live && !this.connected;
+    fill(this.#notice, gone && "The kernel has restarted. Run this cell again.");
+    const silent = "The kernel has not answered. If it is not busy, run this cell again.";
+    if (due && !gone) this.#impatience = setTimeout(() => fill(this.#notice, silent), PATIENCE);
+  }
+
   onTheme(paint) {
     this.#painters.push(paint);
   }
@@ -73,7 +104,7 @@ class Frame {
   }
 
   /** Show lines of text beside a point of the window, the first in bold. No lines hide it. */
-  tooltip(lines, { clientX, clientY } = {}) {
+  tooltip(lines, { clientX = 0, clientY = 0 } = {}) {
     const tip = this.#tooltip;
     tip.hidden = !lines;
     if (!lines) return;
@@ -97,15 +128,18 @@ class Frame {
     };
   }
 
-  /** A button that saves the study's parameters, ending in the line that `choice` returns. */
-  saveButton(choice) {
-    const save = () => downloadParameters(`${this.get("_other_parameters")}${choice()}\n`);
-    return button("Save parameters", save, { title: "A file for cohortlens run -f" });
-  }
-
   close() {
     this.#cleanup.abort();
     this.root.remove();
+  }
+
+  // JupyterLab would take arrows and letters as commands. Of its keys it keeps only Ctrl + S.
+  #keepKeys() {
+    const decide = ({ key, ctrlKey, metaKey }) => {
+      const saves = (ctrlKey || metaKey) && key.toLowerCase() === "s";
+      this.root.toggleAttribute("data-lm-suppress-shortcuts", !saves);
+    };
+    addEventListener("keydown", decide, { capture: true, signal: this.signal });
   }
 
   // JupyterLab marks a new theme on the body, while the notebook is hidden.
@@ -128,12 +162,18 @@ class Frame {
   }
 }
 
-/** An anywidget module whose view is made by `furnish(frame)`. */
+/**
+ * An anywidget module whose view is made by `furnish`.
+ * @param {(frame: Frame) => unknown} furnish
+ */
 export function explorer(kind, title, furnish) {
   return {
-    render({ model, el }) {
-      const frame = new Frame(model, kind, title);
-      furnish(frame);
+    async render({ model, el }) {
+      const frame = new Frame(model, el, kind, title);
+      await furnish(frame);
+      // The picture that stands in for the explorer when the notebook is opened without its kernel.
+      const still = `[data-cl-still="${model.get("_key")}"] { display: none; }`;
+      frame.root.append(html("style", {}, still));
       el.append(frame.root);
       return () => frame.close();
     },

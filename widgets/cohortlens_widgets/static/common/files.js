@@ -4,7 +4,7 @@
 const FORMULA = /^\s*[=+\-@＝＋－＠]/;
 const SIGNED_NUMBER = /^[-+]\d+(\.\d+)?([eE][-+]?\d+)?$/;
 
-function download(name, type, text) {
+export function download(name, type, text) {
   const href = URL.createObjectURL(new Blob([text], { type }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -24,8 +24,3 @@ export function downloadTable(name, columns, rows) {
   // Excel reads the file as UTF-8 only if it starts with a byte order mark.
   download(name, "text/csv", `\ufeff${header}${body.join("")}`);
 }
-
-/** YAML 1.1 reads 1e-7 as text, and 1.0e-7 as a number. */
-export const yamlNumber = (number) => String(number).replace(/^(\d+)e/, "$1.0e");
-
-export const downloadParameters = (text) => download("parameters.yaml", "application/yaml", text);

@@ -35,11 +35,23 @@ export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1
 
 export const figures = (number, digits = 4) => String(Number(number.toPrecision(digits)));
 
-/** A whole percentage that never rounds "some" to none, or "most" to all. */
+/** A number with a true minus sign, or a dash for none. */
+export const fixed = (value, digits = 2) =>
+  Number.isNaN(value ?? NaN)
+    ? "–"
+    : value
+        .toFixed(digits)
+        .replace(/^-(?=.*[1-9])/, "−")
+        .replace("-", "");
+
+export const signed = (value) => (value >= 0.005 ? "+" : "") + fixed(value);
+
+/** As Python's `wording.percent`: to the nearest, except that 0% means none and 100% means all. */
 export function percent(share) {
-  if (share > 0 && share < 0.005) return "<1%";
-  if (share < 1 && share >= 0.995) return ">99%";
-  return `${Math.round(100 * share)}%`;
+  const rounded = Math.floor(100 * share + 0.5);
+  if (share > 0 && rounded === 0) return "<1%";
+  if (share < 1 && rounded === 100) return ">99%";
+  return `${rounded}%`;
 }
 
 /** About `count` round values between `low` and `high`. */

@@ -1,6 +1,6 @@
 // From distances to the heat map's pixels.
-import { range } from "./numbers.js";
-import { channels, mix } from "./theme.js";
+import { range } from "../common/numbers.js";
+import { channels, mix } from "../common/theme.js";
 
 const SHADES = 256;
 
@@ -21,7 +21,7 @@ function poolRow(square, start, edges, cut, sums, unders) {
     let under = 0;
     for (let cell = start + edges[pixel], end = start + edges[pixel + 1]; cell < end; cell++) {
       sum += square[cell];
-      under += square[cell] < cut;
+      under += Number(square[cell] < cut);
     }
     sums[pixel] += sum;
     unders[pixel] += under;

@@ -1,20 +1,13 @@
 // A canvas that can be zoomed, panned, hovered, clicked and dragged on.
-import { button, div, html } from "./dom.js";
-import { clamp, range } from "./numbers.js";
+import { button, div, html } from "../common/dom.js";
+import { clamp, range } from "../common/numbers.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const CLICK_SLACK = 4;
 
 export const ZOOM_HINT = "Ctrl + scroll zooms, Shift + drag pans.";
 
-/**
- * A subclass places its picture in the unit square, and defines
- * - `plotBox()`: the pixels that the square fills before any zoom;
- * - `draw(context)`: the picture;
- * - `describe(point)`: lines for the tooltip, if anything is there;
- * - `drawPointer(context, point, path)`: what follows the pointer, on a cheap layer of its own;
- * - `click(point)` and `drag(path)`.
- */
+/** A subclass places its picture in the unit square, and fills in the empty methods. */
 export class Surface {
   zoom = 1;
   maxZoom = 200;
@@ -23,6 +16,7 @@ export class Surface {
   #pending = false;
   #gesture;
 
+  /** @param {Frame} frame */
   constructor(frame, className, label) {
     this.frame = frame;
     this.glass = html("canvas", {
@@ -42,6 +36,26 @@ export class Surface {
     frame.onResize(this.element, () => this.redraw());
     frame.onTheme(() => this.redraw());
   }
+
+  /** The pixels that the square fills before any zoom. */
+  plotBox() {
+    return { left: 0, top: 0, width: this.width, height: this.height };
+  }
+
+  /** @param {CanvasRenderingContext2D} _context */
+  draw(_context) {}
+
+  /** Lines for the tooltip, if anything is there. */
+  describe(_point) {
+    return undefined;
+  }
+
+  /** What follows the pointer, on a cheap layer of its own. */
+  drawPointer(_context, _point, _path) {}
+
+  click(_point) {}
+
+  drag(_path) {}
 
   zoomButtons() {
     const named = (label) => ({ title: label, "aria-label": label });
@@ -130,7 +144,7 @@ export class Surface {
   #press(event) {
     if (event.button !== 0 || !this.box) return;
     this.glass.setPointerCapture(event.pointerId);
-    this.#gesture = { path: [this.#point(event)], pans: event.shiftKey || !this.drag };
+    this.#gesture = { path: [this.#point(event)], pans: event.shiftKey };
   }
 
   #move(event) {

@@ -1,6 +1,6 @@
 // A small SVG chart with two axes, drawn again whenever its width changes.
-import { div, fill, heading, muted, svg } from "./dom.js";
-import { figures, ticks } from "./numbers.js";
+import { div, fill, heading, svg } from "../common/dom.js";
+import { figures, ticks } from "../common/numbers.js";
 
 const CHART = { height: 190, left: 40, right: 10, top: 8, bottom: 32 };
 
@@ -23,11 +23,13 @@ export class Chart {
   /**
    * `axes.x` and `axes.y` have a title and a maximum, and count whole things unless they are on a
    * square `root` scale. `marks(x, y)` draws through those scales.
+   * @param {Frame} frame
    */
   constructor(frame, title, hint, axes, marks) {
-    Object.assign(this, { axes, marks });
+    this.axes = axes;
+    this.marks = marks;
     this.#picture = svg("svg", { height: CHART.height, role: "group", "aria-label": title });
-    this.element = div("cl-chart", heading(title, muted(hint)), this.#picture);
+    this.element = div("cl-chart", heading(title), div("cl-hint", hint), this.#picture);
     frame.onResize(this.element, () => this.draw());
   }
 

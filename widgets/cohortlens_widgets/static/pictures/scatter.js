@@ -1,13 +1,15 @@
 // The map of samples: one symbol each, a lasso, and the graph's edges where there are any.
-import { rowsWith } from "./labels.js";
-import { GRID, clamp, range, whole } from "./numbers.js";
+import { rowsWith } from "../common/labels.js";
+import { clamp, GRID, range, whole } from "../common/numbers.js";
+import { channels, mix } from "../common/theme.js";
 import { pressStamp, stampOf } from "./stamps.js";
-import { Surface, lassoed, traceLasso, writeIfFree } from "./surface.js";
-import { channels, mix } from "./theme.js";
+import { fitText, lassoed, Surface, traceLasso, writeIfFree } from "./surface.js";
 
 const MAP_MARGIN = 18;
 const HOVER_REACH = 12;
 const STACK_SIZES = 6;
+// Beyond this many, clusters are only numbered until the map is zoomed.
+const NAMED_CLUSTERS = 16;
 
 /** Identical samples lie on one spot. For each point, the first on its spot, and their number. */
 function findStacks({ x, y }) {
@@ -23,25 +25,45 @@ function findStacks({ x, y }) {
 }
 
 export class Scatter extends Surface {
-  /** `about(row)` gives a sample's tooltip. */
+  pointed = -1;
+  xs = new Float32Array();
+  ys = new Float32Array();
+
+  /**
+   * @param {Chosen} selection
+   * @param {(row: number) => string[]} about A sample's tooltip.
+   */
   constructor(frame, selection, about) {
     super(frame, "cl-map", "Map of the samples");
-    Object.assign(this, { selection, about });
+    this.selection = selection;
+    this.about = about;
     selection.watch(() => this.redraw());
   }
 
-  /** `map` has x and y for each point, and `rows` if it shows only some samples. */
+  /** @param {MapData} map */
   show(map) {
-    map.rows ??= Uint32Array.from(map.x.keys());
-    map.stacks ??= findStacks(map);
-    Object.assign(this, { map, zoom: 1 });
+    this.stacks = findStacks(map);
+    this.map = map;
+    this.zoom = 1;
     this.panTo(0, 0);
   }
 
-  /** Colour by a label column. A click selects from `clusters`, which are named at `medoids`. */
-  paint(colors, clusters, medoids) {
-    Object.assign(this, { colors, clusters, medoids });
+  /**
+   * @param {LabelColumn} colors
+   * @param {ClusterColumn} clusters A click selects one of these.
+   */
+  paint(colors, clusters) {
+    this.colors = colors;
+    this.clusters = clusters;
     this.redraw();
+  }
+
+  /** Ring and name one sample, or none, and bring it into view. */
+  pointOut(row) {
+    this.pointed = row === undefined ? -1 : this.map.rows.indexOf(row);
+    if (this.pointed < 0) return this.redraw();
+    const corner = (axis) => axis[this.pointed] / GRID - 0.5 / this.zoom;
+    this.panTo(corner(this.map.x), corner(this.map.y));
   }
 
   plotBox() {
@@ -63,13 +85,23 @@ export class Scatter extends Surface {
     if (this.map.edges) this.#drawEdges(image);
     this.#drawPoints(image);
     context.putImageData(image, 0, 0);
-    this.#nameClusters(context);
+    const { ink, paper, font } = this.frame.theme;
+    Object.assign(context, {
+      font: font(12, 700),
+      fillStyle: ink,
+      strokeStyle: paper,
+      lineWidth: 3,
+    });
+    const taken = [];
+    if (this.pointed >= 0) this.#ring(context, taken);
+    if (this.colors === this.clusters) this.#nameClusters(context, taken);
   }
 
   describe(point) {
     const nearest = this.#nearest(point);
     if (nearest === undefined) return undefined;
-    const { rows, stacks } = this.map;
+    const { stacks } = this;
+    const { rows } = this.map;
     const others = stacks.size[stacks.first[nearest]] - 1;
     return [...this.about(rows[nearest]), others > 0 && `and ${whole(others)} more on this spot`];
   }
@@ -85,7 +117,7 @@ export class Scatter extends Surface {
 
   click(point) {
     const nearest = this.#nearest(point);
-    if (nearest === undefined) return this.selection.clear();
+    if (nearest === undefined) return this.selection.choose([]);
     this.selection.choose(rowsWith(this.clusters, this.clusters.codes[this.map.rows[nearest]]));
   }
 
@@ -95,7 +127,7 @@ export class Scatter extends Surface {
 
   #project() {
     const { x, y } = this.map;
-    if (this.xs?.length !== x.length) {
+    if (this.xs.length !== x.length) {
       [this.xs, this.ys] = [new Float32Array(x.length), new Float32Array(x.length)];
     }
     for (let point = 0; point < x.length; point++) {
@@ -123,7 +155,7 @@ export class Scatter extends Surface {
     const dot = { reach: 0, covered: Int16Array.of(0, 0, 255) };
     const { xs, ys } = this;
     const color = channels(
-      mix(this.frame.theme.paper, this.frame.theme.ink, this.selection.rows.length ? 0.1 : 0.24),
+      mix(this.frame.theme.paper, this.frame.theme.ink, this.selection.active ? 0.1 : 0.24),
     );
     const scale = devicePixelRatio;
     for (let edge = 0; edge < source.length; edge++) {
@@ -138,10 +170,10 @@ export class Scatter extends Surface {
   }
 
   #drawPoints(image) {
-    const { colors, xs, ys } = this;
-    const { rows, stacks } = this.map;
+    const { colors, stacks, xs, ys } = this;
+    const { rows } = this.map;
     const { mask } = this.selection;
-    const everything = this.selection.rows.length === 0;
+    const everything = !this.selection.active;
     const scale = devicePixelRatio;
     const stamps = this.#stamps(scale * this.#radius());
     // Back to front: not selected, selected but of the quiet level, selected.
@@ -173,27 +205,39 @@ export class Scatter extends Surface {
     return Object.fromEntries(shapes.map(([marker, shape]) => [marker, grown(shape)]));
   }
 
-  // Numbered in place, so that the map can be read without telling its colours apart.
-  #nameClusters(context) {
-    if (this.colors !== this.clusters) return;
-    const { ink, paper, font } = this.frame.theme;
-    Object.assign(context, {
-      font: font(12, 700),
-      fillStyle: ink,
-      strokeStyle: paper,
-      lineWidth: 3,
-    });
-    const taken = [];
+  #ring(context, taken) {
+    const [x, y] = [this.xs[this.pointed], this.ys[this.pointed]];
+    const { ink, paper } = this.frame.theme;
+    context.arc(x, y, 11, 0, 2 * Math.PI);
+    Object.assign(context, { strokeStyle: ink, lineWidth: 2.5 }).stroke();
+    Object.assign(context, { strokeStyle: paper, lineWidth: 3 });
+    const name = this.selection.names[this.map.rows[this.pointed]];
+    this.#write(context, fitText(context, name, 200, 4), x, y + (y > 40 ? -22 : 22), taken);
+    taken.push({ x, y, half: 12, tall: 18 });
+  }
+
+  #write(context, text, x, y, taken) {
+    const half = context.measureText(text).width / 2 + 3;
+    return writeIfFree(context, text, clamp(x, half, this.width - half), Math.max(y, 8), taken);
+  }
+
+  // Named in place, so that the map can be read without telling its colours apart.
+  #nameClusters(context, taken) {
     const { rows } = this.map;
-    const { codes, levels } = this.clusters;
-    this.medoids.forEach((medoid, level) => {
+    const { codes, levels, captions, medoids } = this.clusters;
+    const { active, mask } = this.selection;
+    const roomy = levels.length <= this.zoom ** 2 * NAMED_CLUSTERS;
+    medoids.forEach((medoid, level) => {
       if (medoid === null) return;
       const own = rows.indexOf(medoid);
       const point = own >= 0 ? own : rows.findIndex((row) => codes[row] === level);
-      if (point < 0) return;
-      const dimmed = this.selection.rows.length && !this.selection.mask[medoid];
-      context.globalAlpha = dimmed ? 0.4 : 1;
-      writeIfFree(context, levels[level].slice(0, 16), this.xs[point], this.ys[point] - 12, taken);
+      const [x, y] = [this.xs[point], this.ys[point]];
+      if (!(x > 0 && x < this.width && y > 0)) return;
+      context.globalAlpha = active && !mask[medoid] ? 0.4 : 1;
+      const texts = [roomy && `${levels[level]} ${captions[level]}`.trim(), levels[level]];
+      texts.some(
+        (text) => text && this.#write(context, fitText(context, text, 110), x, y - 14, taken),
+      );
     });
   }
 }

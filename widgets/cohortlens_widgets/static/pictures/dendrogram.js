@@ -1,7 +1,7 @@
 // Ward's tree. A click selects a branch, and a drag selects a run of leaves.
-import { clamp, counted, figures, range } from "./numbers.js";
+import { clamp, counted, figures, range } from "../common/numbers.js";
+import { mix } from "../common/theme.js";
 import { Surface } from "./surface.js";
-import { mix } from "./theme.js";
 
 const LEAF_STRIP = 10;
 const MIXED = -1;
@@ -9,7 +9,8 @@ const MIXED = -1;
 /** For each node: its height, and its run of places. A leaf has a place for each of its copies. */
 function layOutTree({ left, right, heights, leaves, leafOf }) {
   const count = leaves.length;
-  const nodes = range(2 * count - 1).map(() => ({ height: 0, first: 0, size: 0 }));
+  const blank = { height: 0, first: 0, size: 0, x: 0, level: MIXED, children: undefined };
+  const nodes = range(2 * count - 1).map(() => ({ ...blank }));
   for (const leaf of leafOf) if (leaf < count) nodes[leaf].size += 1;
   const joins = range(count - 1).map((merge) => {
     const children = [nodes[left[merge]], nodes[right[merge]]];
@@ -40,11 +41,17 @@ function leafRuns(leaves) {
 }
 
 export class Dendrogram extends Surface {
-  /** `tree.leafOf` gives each sample's leaf, or the number of leaves if it has none. */
+  /**
+   * @param {TreeData} tree `leafOf` gives each sample's leaf, or the number of leaves for none.
+   * @param {Chosen} selection
+   */
   constructor(frame, tree, selection) {
     super(frame, "cl-tree", "Dendrogram of the samples");
     const nodes = layOutTree(tree);
-    Object.assign(this, { tree, selection, nodes, count: nodes.at(-1).size });
+    this.tree = tree;
+    this.selection = selection;
+    this.nodes = nodes;
+    this.count = nodes.at(-1).size;
     this.leaves = nodes.slice(0, tree.leaves.length);
     this.maxZoom = Math.max(1, this.count / 20);
     selection.watch(() => this.redraw());
@@ -102,7 +109,7 @@ export class Dendrogram extends Surface {
     const branch = path ? this.#run(path) : this.#branchAt(point);
     const left = this.pixelX(branch.first / this.count);
     const right = this.pixelX((branch.first + branch.size) / this.count);
-    const top = path ? 0 : this.#y(branch) - 3;
+    const top = "height" in branch ? this.#y(branch) - 3 : 0;
     Object.assign(context, { fillStyle: this.frame.theme.accent, globalAlpha: 0.2 });
     context.fillRect(left, top, Math.max(right - left, 2), this.height - top);
   }

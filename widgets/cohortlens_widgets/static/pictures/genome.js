@@ -1,6 +1,6 @@
-// Events drawn beside the chromosomes: losses to the left, gains to the right.
-import { div, html, svg } from "./dom.js";
-import { percent } from "./numbers.js";
+// Lesions drawn beside the chromosomes: losses to the left, gains to the right.
+import { div, html, svg } from "../common/dom.js";
+import { percent } from "../common/numbers.js";
 
 const SLOT = 34;
 const CHROMOSOME_WIDTH = 6;
@@ -45,29 +45,33 @@ function drawStretch({ kind, from, to }, [x, top], share) {
   return svg("rect", { class: `cl-${kind}`, x: left, y, width, height });
 }
 
-/** `shares` are pairs of an event and its share of the cases, which sets the width of its bars. */
-export function genomePicture(frame, events, shares, choose) {
-  const { chromosomes } = events;
+/**
+ * `shares` are pairs of a lesion and its share of the cases, which sets the width of its bars.
+ * @param {Frame} frame
+ * @param {LesionData} lesions
+ */
+export function genomePicture(frame, lesions, shares, choose) {
+  const { chromosomes } = lesions;
   const { places, height } = placeChromosomes(chromosomes);
-  const drawEvent = ([event, share]) =>
+  const drawLesion = ([lesion, share]) =>
     svg(
       "g",
       {
         class: "cl-lesion",
-        onclick: () => choose(event),
-        ...frame.explains([events.names[event], `in ${percent(share)} of these cases`]),
+        onclick: () => choose(lesion),
+        ...frame.explains([lesions.names[lesion], `in ${percent(share)} of these cases`]),
       },
-      events.stretches[event].map((part) => drawStretch(part, places[part.chromosome], share)),
+      lesions.stretches[lesion]?.map((part) => drawStretch(part, places[part.chromosome], share)),
     );
   const picture = svg(
     "svg",
     {
       viewBox: `0 0 ${SLOT * PER_ROW} ${height}`,
       role: "img",
-      "aria-label": "Ideogram of the events",
+      "aria-label": "Ideogram of the lesions",
     },
     chromosomes.map((chromosome, index) => drawChromosome(chromosome, places[index])),
-    shares.map(drawEvent),
+    shares.map(drawLesion),
   );
   const entry = (kind, text) => [html("i", { class: `cl-swatch cl-${kind}` }), text];
   const key = [

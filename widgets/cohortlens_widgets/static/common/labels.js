@@ -4,8 +4,10 @@ import { range, whole } from "./numbers.js";
 
 const LEGEND_LIMIT = 200;
 
+/** @param {TextColumn} column */
 export const labelOf = (column, row) => column.levels[column.codes[row]];
 
+/** @param {TextColumn} column */
 export const rowsWith = (column, level) =>
   range(column.codes.length).filter((row) => column.codes[row] === level);
 
@@ -20,6 +22,7 @@ export const tableColumn = (column) => [column.name, (row) => labelOf(column, ro
 
 export const swatch = (color) => html("i", { class: "cl-swatch", style: `background: ${color}` });
 
+/** @param {LabelColumn} column */
 export function symbol(column, level) {
   const { path, filled } = column.shapes[column.markers[level]];
   const color = column.colors[level];
@@ -28,7 +31,29 @@ export function symbol(column, level) {
   return svg("svg", box, svg("path", { d: path, ...paint }));
 }
 
-/** A button for each level, which selects its rows. */
+/**
+ * A cluster's symbol, label and name.
+ * @param {ClusterColumn} clusters
+ */
+export const clusterTitle = (clusters, level) => [
+  symbol(clusters, level),
+  html("b", {}, clusters.levels[level]),
+  html("span", {}, clusters.captions[level]),
+];
+
+/**
+ * The columns that say in which cluster a row is, named as in clusters.tsv.
+ * @param {ClusterColumn} clusters
+ */
+export const clusterColumns = (clusters) => [
+  tableColumn(clusters),
+  ["cluster_name", (row) => clusters.captions[clusters.codes[row]] || labelOf(clusters, row)],
+];
+
+/**
+ * A button for each level, which selects its rows.
+ * @param {(column: LabelColumn, level: number) => Element} icon
+ */
 export function legend(column, choose, icon = symbol) {
   const counts = tally(column);
   const chip = (level) =>
@@ -44,4 +69,16 @@ export function legend(column, choose, icon = symbol) {
   const more = column.levels.length - LEGEND_LIMIT;
   const chips = range(Math.min(column.levels.length, LEGEND_LIMIT)).map(chip);
   return [chips, more > 0 && muted(`and ${whole(more)} more`)];
+}
+
+/** The places of the names that hold `query`: the very name first, then those that start with it. */
+export function findNames(names, query) {
+  const sought = query.toLowerCase();
+  const found = [[], [], [], []];
+  names.forEach((name, place) => {
+    const at = name.toLowerCase().indexOf(sought);
+    if (at > 0) found[3].push(place);
+    else if (at === 0) found[name === query ? 0 : name.length === query.length ? 1 : 2].push(place);
+  });
+  return { exact: found[0][0] ?? found[1][0], all: found.flat() };
 }

@@ -1,11 +1,9 @@
 // The edges that carry the most mass, as arrows between genes.
-import { GRID, figures, range } from "./numbers.js";
-import { Surface, lassoed, traceLasso, writeIfFree } from "./surface.js";
-import { mix } from "./theme.js";
+import { figures } from "../common/numbers.js";
+import { mix } from "../common/theme.js";
+import { lassoed, Surface, traceLasso, writeIfFree } from "./surface.js";
 
 const NETWORK_MARGIN = 36;
-// As many as flows.py sends for a listed gene.
-const STAR_EDGES = 8;
 
 export const shareText = (share) => `${(100 * share).toFixed(Math.abs(share) < 0.05 ? 2 : 1)}%`;
 
@@ -16,30 +14,24 @@ function distanceToSegment({ x, y }, from, to) {
   return Math.hypot(from.x + share * right - x, from.y + share * down - y);
 }
 
-/** A gene with its partners in a ring around it. */
-export function starScene({ edges }, centre) {
-  const ends = (edge) => [edges.source[edge], edges.target[edge]];
-  const own = range(edges.share.length)
-    .filter((edge) => ends(edge).includes(centre))
-    .slice(0, STAR_EDGES);
-  const angles = own.map((_, index) => (2 * Math.PI * index) / own.length);
-  const ring = (wave) => [GRID / 2, ...angles.map((angle) => GRID * (0.5 + 0.4 * wave(angle)))];
-  const partners = own.map((edge) => ends(edge).find((gene) => gene !== centre));
-  return { edges: own, genes: [centre, ...partners], x: ring(Math.cos), y: ring(Math.sin) };
-}
-
 export class NetworkPicture extends Surface {
   maxZoom = 12;
 
+  /** @param {Chosen} selection */
   constructor(frame, selection) {
     super(frame, "cl-map", "Network of the edges that carry the most mass");
     this.selection = selection;
     selection.watch(() => this.redraw());
   }
 
-  /** A scene has some of the comparison's edges and genes, and x and y for each of those genes. */
+  /**
+   * A scene has some of the edges and genes, and x and y from 0 to 1 for each of those genes.
+   * @param {Flow} comparison
+   */
   show(comparison, scene) {
-    Object.assign(this, { comparison, scene, zoom: 1 });
+    this.comparison = comparison;
+    this.scene = scene;
+    this.zoom = 1;
     this.panTo(0, 0);
   }
 
@@ -66,18 +58,18 @@ export class NetworkPicture extends Surface {
   }
 
   describe(point) {
-    const { genes, edges } = this.comparison;
+    const { names, share, edges } = this.comparison;
     const { node, link } = this.#at(point);
     if (node) {
-      const surplus = genes.surplus[node.gene];
+      const surplus = this.comparison.surplus[node.gene];
       return [
-        genes.names[node.gene],
-        `carries ${shareText(genes.share[node.gene])} of the distance`,
-        `has ${figures(Math.abs(surplus), 3)} more mass in the ${surplus > 0 ? "first" : "second"} side`,
+        names[node.gene],
+        `carries ${shareText(share[node.gene])} of the distance`,
+        `has ${figures(Math.abs(surplus), 3)} more mass in ${this.comparison.sides[surplus > 0 ? 0 : 1]}`,
       ];
     }
     if (!link) return undefined;
-    const name = `${genes.names[link.from.gene]} → ${genes.names[link.to.gene]}`;
+    const name = `${names[link.from.gene]} → ${names[link.to.gene]}`;
     return [name, `carries ${shareText(edges.share[link.edge])} of the distance`];
   }
 
@@ -98,19 +90,20 @@ export class NetworkPicture extends Surface {
   }
 
   drag(path) {
-    const inside = lassoed(path, ...["x", "y"].map((axis) => this.nodes.map((node) => node[axis])));
+    const [xs, ys] = ["x", "y"].map((axis) => this.nodes.map((node) => node[axis]));
+    const inside = lassoed(path, xs, ys);
     this.selection.choose(inside.map((index) => this.nodes[index].gene));
   }
 
   #place() {
-    const { genes, edges } = this.comparison;
+    const { share, carriers, edges } = this.comparison;
     const { scene } = this;
     const scale = Math.min(1, (30 / scene.edges.length) ** 0.3 * this.zoom ** 0.4);
     this.nodes = [...scene.genes].map((gene, index) => ({
       gene,
-      x: this.pixelX(scene.x[index] / GRID),
-      y: this.pixelY(scene.y[index] / GRID),
-      radius: scale * (3 + 10 * Math.sqrt(Math.max(genes.share[gene], 0) / genes.share[0])),
+      x: this.pixelX(scene.x[index]),
+      y: this.pixelY(scene.y[index]),
+      radius: scale * (3 + 10 * Math.sqrt(Math.max(share[gene], 0) / (share[carriers[0]] || 1))),
     }));
     const nodeOf = new Map(this.nodes.map((node) => [node.gene, node]));
     this.links = [...scene.edges].map((edge) => ({
@@ -148,7 +141,7 @@ export class NetworkPicture extends Surface {
   // Shape as well as colour says which way the mass goes.
   #drawGene(context, { gene, x, y, radius }) {
     const { accent, contrast, paper, ink } = this.frame.theme;
-    const gives = this.comparison.genes.surplus[gene] > 0;
+    const gives = this.comparison.surplus[gene] > 0;
     context.beginPath();
     if (gives) context.roundRect(x - 0.9 * radius, y - 0.9 * radius, 1.8 * radius, 1.8 * radius, 1);
     else context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -164,10 +157,10 @@ export class NetworkPicture extends Surface {
     const { mask } = this.selection;
     Object.assign(context, { font: font(10.5), fillStyle: ink, strokeStyle: paper, lineWidth: 3 });
     const taken = this.nodes.map(({ x, y, radius }) => ({ x, y, half: radius, tall: radius + 4 }));
-    nodes.sort((a, b) => mask[b.gene] - mask[a.gene] || a.gene - b.gene);
+    nodes.sort((a, b) => mask[b.gene] - mask[a.gene] || b.radius - a.radius);
     for (const node of nodes.slice(0, 32 * this.zoom ** 2)) {
       const { gene, x, y, radius } = node;
-      const name = this.comparison.genes.names[gene].slice(0, 20);
+      const name = this.comparison.names[gene].slice(0, 20);
       // The side away from the gene's edges comes first.
       const own = this.links.filter(({ from, to }) => from === node || to === node);
       const pull = own.reduce((sum, { from, to }) => sum + from.y + to.y - 2 * y, 0);

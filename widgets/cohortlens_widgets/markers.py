@@ -1,0 +1,171 @@
+"""The marker explorer: the genes that differ between any two groups, and one gene by group."""
+
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+from traitlets import Unicode, validate
+
+from cohortlens.cluster import Grouping
+from cohortlens.errors import InputError
+from cohortlens.expression.markers import compare_groups, gene_blocks
+from cohortlens.label_order import SET_ASIDE
+from cohortlens.plots.canvas import literal, new_figure
+from cohortlens.plots.palette import COLORS, label_styles
+from cohortlens_widgets.assets import script
+from cohortlens_widgets.explorer import SelectingExplorer, one_of
+from cohortlens_widgets.packing import group_title, label_table, pack
+
+THE_REST = "the rest"
+# A page holds about this many values, a byte each. Past it, large groups are cut to quantiles.
+MOST_VALUES = 4_000_000
+FEWEST_QUANTILES, MOST_QUANTILES = 8, 100
+# In each family. Smaller groups are pooled.
+MOST_GROUPS = 24
+STEPS, MEAN_STEPS = 255, 16
+
+
+@dataclass(frozen=True)
+class Group:
+    """The groups of one `family` divide the cohort among them."""
+
+    name: str
+    family: str
+    color: str
+    aside: bool
+    members: NDArray[np.bool_]
+
+
+class MarkerExplorer(SelectingExplorer):
+    """Every gene in the group `first` against `second`, with no kernel. `selection` holds genes.
+
+    values: genes × samples, on a log2 scale.
+    grouping: the clusters.
+    known: labels by sample, such as diagnoses, which can be compared as well.
+    simulated: whether to say that the data is simulated.
+    """
+
+    _esm = script("markers")
+    _unit = "gene"
+    first = Unicode().tag(sync=True)
+    second = Unicode(THE_REST).tag(sync=True)
+
+    def __init__(
+        self,
+        values: pd.DataFrame,
+        grouping: Grouping,
+        known: pd.Series | None = None,
+        simulated: bool = False,
+    ) -> None:
+        self.values, self.samples = values, grouping.labels.index
+        self._groups = _groups_of(grouping, known)
+        if not self._groups:
+            raise InputError("There are no two groups to compare. Give known labels, or set k.")
+        data = _describe(values, self.samples, list(self._groups.values()))
+        super().__init__(_data=pack(data), first=next(iter(self._groups)), simulated=simulated)
+
+    @property
+    def groups(self) -> dict[str, pd.Index]:
+        """The samples of each group that `first` and `second` can name."""
+        return {name: self.samples[group.members] for name, group in self._groups.items()}
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The comparison, from the values themselves. The two groups must share no sample."""
+        groups = self.groups
+        first = groups[self.first]
+        second = groups.get(self.second, self.samples.difference(first))
+        return compare_groups(self.values, first, second).set_index("gene")
+
+    def figure(self) -> Figure:
+        inside = self._groups[self.first].members
+        means = [self.values[self.samples[side]].mean(axis=1) for side in (inside, ~inside)]
+        best = (means[0] - means[1]).nlargest(12)[::-1]
+        figure, axes = new_figure(7, 3.4)
+        axes.barh(range(len(best)), best, color=COLORS[0], tick_label=best.index.map(literal))
+        axes.set_xlabel(f"log2 fold change in {literal(self.first)}, against the rest")
+        return figure
+
+    @property
+    def _names(self) -> set[str]:
+        return set(self._data["genes"])
+
+    @validate("first", "second")
+    def _check_group(self, proposal: Any) -> str:
+        rest = [THE_REST] if proposal.trait.name == "second" else []
+        return one_of(proposal, [*self._groups, *rest])
+
+
+def _groups_of(grouping: Grouping, known: pd.Series | None) -> dict[str, Group]:
+    """The clusters and the known groups, each if there are several, under names that differ."""
+    given = label_table(known, grouping.labels.index, ["Clusters"])
+    groups: dict[str, Group] = {}
+    for family, labels in {"Clusters": grouping.labels, **given}.items():
+        if labels.nunique() < 2:
+            continue
+        found, colors = family == "Clusters", label_styles(labels)["color"]
+        largest = labels.value_counts().index[:MOST_GROUPS]
+        parts = [(label, labels == label) for label in colors.index if label in largest]
+        if len(parts) < len(colors):
+            parts.append((f"{len(colors) - len(parts)} smaller groups", ~labels.isin(largest)))
+        for label, members in parts:
+            name = group_title(grouping, label) if found else label
+            while name in groups or name == THE_REST:
+                name += f" ({family})"
+            aside = label not in grouping.clusters if found else label in SET_ASIDE
+            color = colors.get(label, "#8a8f98")
+            groups[name] = Group(name, family, color, aside, members.to_numpy())
+    return groups
+
+
+def _describe(values: pd.DataFrame, samples: pd.Index, groups: list[Group]) -> dict[str, Any]:
+    """Each gene's values within each group, in order, as rises from one to the next.
+
+    Those are small numbers, which compress well, and they do not say which value is whose.
+    """
+    sizes = np.array([group.members.sum() for group in groups])
+    kept = _quantile_counts(sizes, len(values))
+    low, step = np.empty((2, len(values)), np.float32)
+    means = np.empty((len(groups), len(values)), np.uint16)
+    rises = [np.empty((count, len(values)), np.uint8) for count in kept]
+    for rows, block in gene_blocks(values, samples):
+        if not np.isfinite(block).all():
+            raise InputError("The table has gaps. Give the values of an ExpressionCohort.")
+        low[rows], step[rows] = block.min(axis=1), np.ptp(block, axis=1) / STEPS
+        steps = (block - low[rows, None]) / np.where(step[rows] > 0, step[rows], np.inf)[:, None]
+        for at, group in enumerate(groups):
+            own = np.sort(steps[:, group.members].clip(0, STEPS), axis=1)
+            ranks = ((np.arange(kept[at]) + 0.5) * sizes[at] / kept[at]).astype(int)
+            means[at, rows] = np.rint(MEAN_STEPS * own.mean(axis=1))
+            rises[at][:, rows] = np.diff(np.rint(own[:, ranks]), axis=1, prepend=0).T
+    described = [
+        {
+            **{field: getattr(group, field) for field in ("name", "family", "color", "aside")},
+            "size": int(sizes[at]),
+            "kept": int(kept[at]),
+            "shared": [int((group.members & other.members).sum()) for other in groups],
+            "means": means[at],
+        }
+        for at, group in enumerate(groups)
+    ]
+    # Noise has no repeats worth searching for.
+    packer = zlib.compressobj(strategy=zlib.Z_RLE)
+    packed = packer.compress(np.concatenate(rises).tobytes()) + packer.flush()
+    return {
+        "genes": values.index.astype(str).tolist(),
+        "low": low,
+        "step": step,
+        "groups": described,
+        "rises": np.frombuffer(packed, np.uint8),
+    }
+
+
+def _quantile_counts(sizes: NDArray[np.int_], genes: int) -> NDArray[np.int_]:
+    """How many values each group keeps: all that it has, up to the largest cap that fits."""
+    caps = range(MOST_QUANTILES, FEWEST_QUANTILES, -1)
+    fitting = (cap for cap in caps if genes * np.minimum(sizes, cap).sum() <= MOST_VALUES)
+    return np.minimum(sizes, next(fitting, FEWEST_QUANTILES))

@@ -1,0 +1,25 @@
+// What the explorers on one page share. Each is a module of its own, and may be mounted late.
+
+/** @type {{values: Map<string, any>, events: EventTarget}} */
+const SHARED = Reflect.get(globalThis, "cohortlensPage") ?? {
+  values: new Map(),
+  events: new EventTarget(),
+};
+Reflect.set(globalThis, "cohortlensPage", SHARED);
+
+export const sharedValue = (key) => SHARED.values.get(key);
+
+export function shareValue(key, value) {
+  SHARED.values.set(key, value);
+  SHARED.events.dispatchEvent(new Event(key));
+}
+
+/**
+ * Call `show` with the value, if there is one yet, and with each new one.
+ * @param {Frame} frame
+ */
+export function watchShared(frame, key, show) {
+  const update = () => show(sharedValue(key));
+  SHARED.events.addEventListener(key, update, { signal: frame.signal });
+  if (SHARED.values.has(key)) update();
+}

@@ -1,0 +1,169 @@
+// The panel beside the map: every cluster, what sets the cases in view apart, or one case.
+import { barRow, button, div, heading, html, iscn, muted, stat } from "../common/dom.js";
+import { clusterTitle, labelOf, rowsWith, symbol, tally } from "../common/labels.js";
+import { counted, fixed, percent, range, whole } from "../common/numbers.js";
+import { genomePicture } from "../pictures/genome.js";
+
+/** @typedef {import("./narrowing.js").Narrowing} Narrowing */
+
+const TOP_LESIONS = 6;
+const TOP_LABELS = 4;
+const DRAWN_SHARE = 0.04;
+
+const backButton = (text, onclick) => button(`‹ ${text}`, onclick, { "data-key": "back" });
+
+function meanSilhouette(silhouette, rows) {
+  const values = rows.map((row) => silhouette[row]).filter((value) => !Number.isNaN(value));
+  return fixed(values.reduce((sum, value) => sum + value, 0) / values.length);
+}
+
+/**
+ * A row for each cluster, which selects it.
+ * @param {ClusterColumn} clusters
+ * @param {Chosen} selection
+ */
+export function clusterList(clusters, selection) {
+  const sizes = tally(clusters);
+  const largest = sizes.reduce((a, b) => Math.max(a, b));
+  const row = (label, level) =>
+    barRow(
+      `cluster ${label}`,
+      clusterTitle(clusters, level),
+      sizes[level] / largest,
+      whole(sizes[level]),
+      () => selection.choose(rowsWith(clusters, level)),
+    );
+  return [
+    div("cl-list-head", html("span", { class: "cl-grow" }, "cluster"), "size"),
+    clusters.levels.map(row),
+  ];
+}
+
+/** @param {Narrowing} view */
+function labelShares(column, view) {
+  const rows = view.listed;
+  const counts = tally(column, rows);
+  const levels = range(counts.length).filter((level) => counts[level]);
+  const row = (level) =>
+    barRow(
+      `${column.name}: ${column.levels[level]}`,
+      column.captions
+        ? clusterTitle(column, level)
+        : [symbol(column, level), html("span", {}, column.levels[level])],
+      counts[level] / rows.length,
+      [muted(`${whole(counts[level])} · `), percent(counts[level] / rows.length)],
+      () => view.choose(rows.filter((member) => column.codes[member] === level)),
+    );
+  const more = levels.length - TOP_LABELS;
+  return [
+    heading(column.name, more > 0 && muted(`the ${TOP_LABELS} most frequent of ${levels.length}`)),
+    levels
+      .sort((a, b) => counts[b] - counts[a])
+      .slice(0, TOP_LABELS)
+      .map(row),
+  ];
+}
+
+/** @param {Narrowing} view */
+function frequentLesions(frame, view) {
+  const { lesions, listed } = view;
+  const counts = lesions.count(listed);
+  const found = range(counts.length).filter((lesion) => counts[lesion]);
+  if (!found.length) return false;
+  const shares = found
+    .sort((a, b) => counts[b] - counts[a])
+    .map((lesion) => [lesion, counts[lesion] / listed.length]);
+  const narrow = (lesion) => view.narrowBy(lesion);
+  const row = (lesion, share) => {
+    const name = lesions.names[lesion];
+    const overall = percent(lesions.totals[lesion] / view.names.length);
+    const content = [html("span", {}, name), muted(`(cohort: ${overall})`)];
+    const figure = [muted(`${whole(counts[lesion])} · `), percent(share)];
+    const pressed = !view.query && view.required.includes(lesion);
+    return barRow(`lesion ${name}`, content, share, figure, () => narrow(lesion), pressed);
+  };
+  const drawn = shares.filter(([, share]) => share >= DRAWN_SHARE);
+  return [
+    heading("Frequent lesions", muted("choose some to narrow the cases")),
+    shares
+      .slice(0, TOP_LESIONS + view.required.length)
+      .map(([lesion, share]) => row(lesion, share)),
+    genomePicture(frame, lesions.data, drawn, narrow),
+  ];
+}
+
+/** The level of the cluster that consists of exactly these rows, if there is one. */
+function wholeCluster(clusters, rows) {
+  const level = clusters.codes[rows[0]];
+  const pure = rows.every((row) => clusters.codes[row] === level);
+  return pure && tally(clusters)[level] === rows.length ? level : undefined;
+}
+
+/** @param {ClusterData} data */
+const medoidLine = ({ names, karyotypes }, row) =>
+  div(
+    "cl-medoid",
+    muted("Most typical "),
+    html("b", { "data-stat": "medoid" }, names[row]),
+    karyotypes && div("cl-iscn", iscn(labelOf(karyotypes, row))),
+  );
+
+/** @param {Narrowing} view */
+export function profile(frame, view) {
+  const { data, listed, query, meant, lesions } = view;
+  const { clusters } = data;
+  const level = query ? undefined : wholeCluster(clusters, view.scope);
+  const required = query ? [meant.lesion].filter((lesion) => lesion >= 0) : view.required;
+  const medoid = required.length ? undefined : (clusters.medoids[level] ?? undefined);
+  const carried = required.map((lesion) => lesions.names[lesion]).join(" and ");
+  const title = div(
+    "cl-row cl-profile-title",
+    div(
+      "cl-named cl-grow",
+      level === undefined ? counted(listed.length, data.noun) : clusterTitle(clusters, level),
+      (carried || query) && muted(carried ? `with ${carried}` : `matching “${query}”`),
+    ),
+    backButton("All clusters", () => view.clear()),
+  );
+  if (!listed.length) return [title, muted(`There is no such ${data.noun}.`)];
+  return [
+    title,
+    div(
+      "cl-stats",
+      stat("size", whole(listed.length), `${data.noun}s`),
+      stat("share", percent(listed.length / data.names.length), "of the cohort"),
+      stat("silhouette", meanSilhouette(data.silhouette, listed), "mean silhouette"),
+    ),
+    medoid !== undefined && medoidLine(data, medoid),
+    level === undefined && labelShares(clusters, view),
+    frequentLesions(frame, view),
+    data.annotations.map((column) => labelShares(column, view)),
+  ];
+}
+
+/**
+ * All that is known of one case.
+ * @param {ClusterData} data
+ * @param {import("./lesions.js").Lesions} lesions
+ */
+export function caseCard(data, lesions, row, close) {
+  const { clusters, karyotypes, topGenes, silhouette } = data;
+  const own = lesions.count([row]);
+  const facts = [
+    ["cluster", div("cl-named", clusterTitle(clusters, clusters.codes[row]))],
+    ["why", labelOf(data.reasons, row)],
+    ...data.details.map(({ name, texts, codes }) => [name.replaceAll("_", " "), texts[codes[row]]]),
+    ["karyotype", karyotypes && div("cl-iscn", iscn(labelOf(karyotypes, row)))],
+    ["lesions", lesions.names.filter((_, lesion) => own[lesion]).join(", ")],
+    ["most raised genes", topGenes && labelOf(topGenes, row)],
+    ...data.annotations.map((column) => [column.name, labelOf(column, row)]),
+    ["silhouette", !Number.isNaN(silhouette[row]) && fixed(silhouette[row])],
+  ];
+  const known = facts.filter(([, value]) => value);
+  const lines = known.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]);
+  const name = html("b", { class: "cl-grow", "data-stat": "case" }, data.names[row]);
+  return [
+    div("cl-row cl-profile-title", name, backButton("Back", close)),
+    html("dl", { class: "cl-facts" }, lines),
+  ];
+}
