@@ -10,21 +10,22 @@ from traitlets import Unicode, validate
 
 from cohortlens.cluster import Grouping, Views
 from cohortlens.cluster.space.points import locate
+from cohortlens.cohort import Cohort
+from cohortlens.expression.cohort import ExpressionCohort
 from cohortlens.expression.markers import gene_blocks
 from cohortlens.interpret.events import Events
-from cohortlens.karyotype import score_table
+from cohortlens.karyotype import KaryotypeCohort
 from cohortlens.plots.palette import COLORS, SET_ASIDE
 from cohortlens.wording import percent
 from cohortlens_widgets.assets import script
 from cohortlens_widgets.explorer import StudyExplorer, one_of
-from cohortlens_widgets.lesions import lesion_data
+from cohortlens_widgets.lesions import events_of, lesion_data
 from cohortlens_widgets.maps import all_maps, cluster_column, map_figure, tree_data
 from cohortlens_widgets.packing import (
     group_title,
     label_columns,
     label_table,
     marker_shape,
-    narrow,
     pack,
     sample_names,
     text_column,
@@ -46,14 +47,13 @@ class ClusterExplorer(StudyExplorer):
 
     grouping, views: the clusters, and their maps.
     annotations: label columns, by sample.
-    events: they name the clusters of a grouping that has no names, and can colour the map.
+    events: they name the clusters of a grouping that has no names.
     karyotypes: ISCN strings, by sample.
     parameters: what "Save parameters" writes, beside k.
     simulated: whether to say that the data is simulated.
-    lesions: the lesion table of `karyotypes`, which spares reading them again.
-    expression: genes × samples on a log scale, for each sample's most raised genes.
+    cohort: what was grouped. It gives each sample's karyotype, or its most raised genes.
 
-    `view` is "tsne", "mds" or "graph". `color_by` is "cluster", an annotation, lesion or event.
+    `view` is "tsne", "mds" or "graph". `color_by` is "cluster", an annotation or a lesion.
     """
 
     _esm = script("cluster")
@@ -70,24 +70,25 @@ class ClusterExplorer(StudyExplorer):
         parameters: Mapping[str, Any] | None = None,
         simulated: bool = False,
         *,
-        lesions: pd.DataFrame | None = None,
-        expression: pd.DataFrame | None = None,
+        cohort: Cohort | None = None,
     ) -> None:
         samples = grouping.labels.index
         self.grouping, self.views, self.events = grouping, views, events
-        self.karyotypes = None
+        self.karyotypes, carried = None, None if events is None else events.lesions
         if karyotypes is not None:
             self.karyotypes = karyotypes.iloc[locate(samples, karyotypes.index, "the karyotypes")]
-            lesions = score_table(self.karyotypes).lesions if lesions is None else lesions
-        carried = lesion_data(lesions, samples)
-        banded = _event_rows(events, samples, set(carried["names"]))
-        self._marks = [*carried["names"], *banded]
+            cohort = cohort or KaryotypeCohort.from_strings(self.karyotypes)
+        if isinstance(cohort, KaryotypeCohort):
+            self.karyotypes = cohort.scored.units["karyotype"].reindex(samples)
+            carried = events_of(cohort)
+        lesions = lesion_data(carried, samples)
+        self._marks = lesions["names"]
         self.annotations = label_table(annotations, samples, {*OWN_COLUMNS, *DETAILS, *self._marks})
-        data = self._describe() | {"lesions": carried, "events": banded}
+        data = self._describe() | {"lesions": lesions}
         if self.karyotypes is not None:
             data["karyotypes"] = text_column("karyotype", self.karyotypes)
-        if expression is not None:
-            data["topGenes"] = text_column("most_raised_genes", _top_genes(expression, samples))
+        if isinstance(cohort, ExpressionCohort):
+            data["topGenes"] = text_column("most_raised_genes", _top_genes(cohort.values, samples))
         super().__init__(parameters, _data=pack(data), simulated=simulated)
 
     @property
@@ -150,16 +151,6 @@ class ClusterExplorer(StudyExplorer):
     def _check_name(self, proposal: Any) -> str:
         colorings = ["cluster", *self.annotations, *self._marks]
         return one_of(proposal, self._data["maps"] if proposal.trait.name == "view" else colorings)
-
-
-def _event_rows(events: Events | None, samples: pd.Index, lesions: set[str]) -> dict[str, Any]:
-    """The carriers of each event that is not also the name of a lesion."""
-    if events is None:
-        return {}
-    presence = events.presence.iloc[locate(samples, events.presence.index, "the events")]
-    return {
-        name: narrow(np.flatnonzero(presence[name])) for name in presence if name not in lesions
-    }
 
 
 def _top_genes(values: pd.DataFrame, samples: pd.Index) -> pd.Series:

@@ -5,25 +5,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cohortlens.errors import InputError
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.karyotype.subtypes.events import name_events
 from cohortlens_widgets.genome import chromosome_outlines, stretches
 from cohortlens_widgets.packing import narrow
 
 # The ideogram draws only what is frequent, so rarer lesions need no place on it.
 PLACED_LESIONS = 300
-COLUMNS = ["id", "lesion", "text", "counted", "spans", "bits"]
+COLUMNS = ["id", "event", "text", "spans", "bits"]
 
 
-def lesion_data(lesions: pd.DataFrame | None, samples: pd.Index) -> dict[str, Any]:
-    """The counted lesions, commonest first, with an entry for each place where one is written."""
-    table = pd.DataFrame(columns=COLUMNS) if lesions is None else lesions
-    if not set(COLUMNS) <= set(table):
-        raise InputError("This is no table of lesions. Give that of a study or of score_table().")
-    table = table.loc[table["counted"].astype(bool) & table["id"].isin(samples), COLUMNS]
-    carriers = table.groupby("lesion")["id"].nunique()
+def events_of(cohort: KaryotypeCohort) -> pd.DataFrame:
+    """The counted lesions, each as the `event` under which the report counts it.
+
+    A lesion's own name can be looked up too, where it is no event's: t(16;16) counts with inv(16).
+    """
+    rows = cohort.lesions[cohort.lesions["counted"]]
+    named = rows.join(name_events(cohort), how="inner")
+    own = rows[~rows["lesion"].isin(named["event"])]
+    return pd.concat([named, own.assign(event=own["lesion"])], ignore_index=True)
+
+
+def lesion_data(events: pd.DataFrame | None, samples: pd.Index) -> dict[str, Any]:
+    """The events, commonest first, with an entry for each place where one is written."""
+    table = pd.DataFrame(columns=COLUMNS) if events is None else events
+    table = table.loc[table["id"].isin(samples), COLUMNS]
+    carriers = table.groupby("event")["id"].nunique()
     names = carriers.sort_values(ascending=False, kind="stable").index
     entries = table.explode("spans")
-    rows, codes = samples.get_indexer(entries["id"]), names.get_indexer(entries["lesion"])
+    rows, codes = samples.get_indexer(entries["id"]), names.get_indexer(entries["event"])
     order = np.lexsort((codes, rows))
     spans = [span if isinstance(span, tuple) else (0, 0) for span in entries["spans"]]
     start, end = np.reshape(spans, (-1, 2))[order].T
@@ -41,6 +51,6 @@ def lesion_data(lesions: pd.DataFrame | None, samples: pd.Index) -> dict[str, An
 
 def _usual_bits(table: pd.DataFrame) -> pd.Series:
     """Each lesion's bands as it is most often written, of the ways that give any."""
-    uses = table.groupby(["lesion", "text"])["id"].transform("size") * table["bits"].map(any)
-    usual = table.iloc[np.argsort(-uses.to_numpy(), kind="stable")].drop_duplicates("lesion")
-    return usual.set_index("lesion")["bits"]
+    uses = table.groupby(["event", "text"])["id"].transform("size") * table["bits"].map(any)
+    usual = table.iloc[np.argsort(-uses.to_numpy(), kind="stable")].drop_duplicates("event")
+    return usual.set_index("event")["bits"]

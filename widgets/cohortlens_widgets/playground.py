@@ -48,9 +48,11 @@ class KaryotypePlayground(Explorer):
     @observe("text")
     def _read(self, _change: Any = None) -> None:
         karyotype = self.karyotype
+        mended = karyotype.status == "read" and karyotype.mends
+        doubts = (*karyotype.problems, *karyotype.mends)
         self._data = {
             "text": self.text,
-            "status": karyotype.status,
+            "status": "read with mends" if mended else karyotype.status,
             "html": karyotype_html(karyotype),
-            "problems": [[problem.start, problem.end] for problem in karyotype.problems],
+            "problems": sorted([doubt.start, doubt.end] for doubt in doubts),
         }

@@ -53,12 +53,8 @@ def report_explorers(study: AnyStudy) -> dict[str, dict[str, Any]]:
 
 
 def _clusters(study: AnyStudy) -> ClusterExplorer:
-    if isinstance(study, KaryotypeStudy):
-        measured = {"karyotypes": study.scored.units["karyotype"], "lesions": study.lesions}
-    else:
-        measured = {"expression": study.cohort.values}
     return ClusterExplorer(
-        study.grouping, study.views, study.shown, simulated=study.simulated, **measured
+        study.grouping, study.views, study.shown, simulated=study.simulated, cohort=study.cohort
     )
 
 

@@ -64,7 +64,6 @@ class ClusterView {
     const options = [
       [data.clusters, ...data.annotations].map(({ name }) => option(name)),
       group("Lesions", data.lesions.names.slice(0, LESIONS_IN_MENU)),
-      group("Events", Object.keys(data.events)),
     ];
     this.colorBy = dropdown("Colour by", options, (name) => frame.set("color_by", name));
     const prompt = data.karyotypes ? "Find an id or a lesion" : "Find a sample";
@@ -141,7 +140,6 @@ class ClusterView {
     const { data, view } = this;
     const lesion = view.lesions.names.indexOf(name);
     const codes = Uint8Array.from(data.names, (_, row) => Number(view.lesions.has(row, lesion)));
-    if (lesion < 0) for (const row of data.events[name]) codes[row] = 1;
     const levels = [`without ${name}`, `with ${name}`];
     return { name, levels, codes, quiet: 0, ...data.carrierLook };
   }

@@ -68,7 +68,6 @@ interface ClusterData {
   karyotypes?: TextColumn;
   topGenes?: TextColumn;
   lesions: LesionData;
-  events: Record<string, Counts>;
   carrierLook: Pick<LabelColumn, "colors" | "markers" | "shapes">;
 }
 
