@@ -3,6 +3,7 @@
 from functools import cache
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 
 import cohortlens as cl
@@ -34,6 +35,7 @@ def expression():
     distances = cl.pairwise_emd(measures, network, n_jobs=1)
     grouping = discover_groups(distances)
     return SimpleNamespace(
+        values=np.log2(counts + 1.0),
         measures=measures,
         network=network,
         distances=distances,
@@ -51,11 +53,10 @@ def expression():
 @cache
 def karyotypes():
     table = simulate_karyotypes(300).set_index("id")
-    scored = score_table(table["karyotype"])
-    names = dict(zip(scored.features.index, HOSTILE, strict=False))
-    features = scored.features.rename(index=names)
-    table = table.rename(index=names).loc[features.index]
-    table.loc[IMAGE, "karyotype"] += f" {IMAGE}"
+    table = table.loc[score_table(table["karyotype"]).features.index]
+    table = table.rename(index=dict(zip(table.index, HOSTILE, strict=False)))
+    table.loc[IMAGE, "karyotype"] += f",{IMAGE}"
+    features = score_table(table["karyotype"]).features
     table.loc[FORMULA, "disease"] = IMAGE
     grouping = cluster_profiles(features, n_jobs=1)
     return SimpleNamespace(
@@ -95,7 +96,29 @@ def case_explorer():
 
 
 def dimension_picker():
-    return widgets.DimensionPicker(karyotypes().grouping, karyotypes().views, PARAMETERS)
+    cohort = karyotypes()
+    return widgets.DimensionPicker(
+        cohort.grouping, cohort.views, PARAMETERS, features=cohort.features
+    )
+
+
+def marker_explorer():
+    cohort = expression()
+    return widgets.MarkerExplorer(cohort.values, cohort.grouping, cohort.annotations[SCRIPT])
+
+
+def all_explorers():
+    explorers = {
+        "threshold": threshold_explorer(),
+        "samples": sample_explorer(),
+        "cases": case_explorer(),
+        "transport": transport_explorer(),
+        "dimension": dimension_picker(),
+        "playground": widgets.KaryotypePlayground(),
+        "markers": marker_explorer(),
+    }
+    widgets.link(explorers["threshold"], explorers["samples"])
+    return explorers
 
 
 def bare_explorers():

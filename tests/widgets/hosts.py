@@ -8,27 +8,23 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 
 import nbformat
 import pandas as pd
-from ipywidgets.embed import dependency_state
 from jupyter_client import BlockingKernelClient
-from nbclient import NotebookClient
 from playwright.sync_api import expect
 
-from cohortlens.reports.html import notebook_to_html
-from cohortlens.reports.widget_state import STATE_TYPE, VIEW_TYPE
+from cohortlens.pages.report import packed
 
 PATIENCE = 120_000
+expect.set_options(timeout=30_000)
 SETUP = f"""
 import sys
 sys.path.insert(0, {str(Path(__file__).parent)!r})
 from cohorts import *
-threshold, samples, cases = threshold_explorer(), sample_explorer(), case_explorer()
-transport, dimension = transport_explorer(), dimension_picker()
-playground = widgets.KaryotypePlayground()
-widgets.link(threshold, samples)
+globals().update(all_explorers())
 """
 # Each explorer's name in the notebook, its kind, and its place among those of that kind.
 EXPLORERS = {
@@ -38,11 +34,17 @@ EXPLORERS = {
     "transport": ("transport", 0),
     "dimension": ("dimension", 0),
     "playground": ("playground", 0),
+    "markers": ("markers", 0),
 }
 LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
+
+
+def shows(explorer, **stats):
+    for name, value in stats.items():
+        expect(explorer.locator(f"[data-stat={name}]")).to_have_text(str(value))
 
 
 class Host:
@@ -62,7 +64,7 @@ class Host:
 
     def explorer(self, name):
         kind, place = EXPLORERS[name]
-        return self.page.locator(f"[data-explorer={kind}]").nth(place)
+        return self.page.locator(f".cl[data-explorer={kind}]").nth(place)
 
     def wait_for_explorers(self, count):
         drawn = self.page.locator("[data-explorer][data-theme]")
@@ -91,6 +93,10 @@ class Lab(Host):
         script = "([name, args]) => { jupyterapp.commands.execute(name, args) }"
         self.page.evaluate(script, [name, arguments or {}])
 
+    def wait_until_idle(self):
+        status = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus"
+        self.page.wait_for_function(f"{status} === 'idle'", timeout=PATIENCE)
+
     def darken(self, dark):
         self.command(
             "apputils:change-theme", {"theme": f"JupyterLab {'Dark' if dark else 'Light'}"}
@@ -118,44 +124,46 @@ class Lab(Host):
         assert self.python(expression) == value
 
 
-def notebook():
-    cells = [nbformat.v4.new_code_cell(source) for source in (SETUP, *EXPLORERS)]
+def notebook(*sources):
+    """A cell that starts with `# parameters` gets that tag."""
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    for cell in cells:
+        cell.metadata["tags"] = ["parameters"] * cell.source.startswith("# parameters")
     kernelspec = {"name": "python3", "display_name": "Python 3"}
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec})
 
 
-def showing(*explorers):
-    """The notebook that would result from displaying these explorers."""
-    views = [{VIEW_TYPE: {"model_id": explorer.model_id}} for explorer in explorers]
-    cell = nbformat.v4.new_code_cell()
-    cell.outputs = [nbformat.v4.new_output("display_data", view) for view in views]
-    saved = {STATE_TYPE: {"state": dependency_state(list(explorers), drop_defaults=False)}}
-    return nbformat.v4.new_notebook(cells=[cell], metadata={"widgets": saved})
+def write_page(path, explorers):
+    """These explorers alone, run by the report's own script."""
+    host = files("cohortlens.pages").joinpath("templates/host.js").read_text("utf-8")
+    states = (packed(explorer.saved_state()) for explorer in explorers)
+    body = "".join(f'<div class="explorer-host" data-state="{state}"></div>' for state in states)
+    page = f'<!doctype html><meta charset="utf-8">{body}<script type="module">{host}</script>'
+    path.write_text(page, encoding="utf-8")
+    return path.as_uri()
 
 
 @contextmanager
-def open_report(browser, folder, executed=None):
-    executed = executed or NotebookClient(notebook()).execute()
-    path = folder / "report.html"
-    path.write_text(notebook_to_html(executed), encoding="utf-8")
-    report = Report(browser, path.as_uri())
+def open_report(browser, folder, explorers):
+    address = write_page(folder / "report.html", explorers)
+    report = Report(browser, address)
     with report.context:
-        report.page.goto(path.as_uri())
+        report.page.goto(address)
         report.wait_for_explorers(report.page.locator(".explorer-host").count())
         yield report
 
 
 @contextmanager
-def open_lab(browser, folder):
-    nbformat.write(notebook(), folder / "explorers.ipynb")
-    with _server(folder) as (origin, token):
+def open_lab(browser, folder, sources, explorers):
+    """JupyterLab with a notebook of these cells, once it has run and shows so many explorers."""
+    nbformat.write(notebook(*sources), folder / "explorers.ipynb")
+    with lab_server(folder) as (origin, token):
         lab = Lab(browser, origin)
         with lab.context:
             lab.page.goto(f"{origin}lab/tree/explorers.ipynb?token={token}")
-            ready = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus"
-            lab.page.wait_for_function(f"{ready} === 'idle'", timeout=PATIENCE)
+            lab.wait_until_idle()
             lab.command("notebook:run-all-cells")
-            lab.wait_for_explorers(len(EXPLORERS))
+            lab.wait_for_explorers(explorers)
             lab.kernel = BlockingKernelClient()
             lab.kernel.load_connection_file(str(next(folder.glob("runtime/kernel-*.json"))))
             lab.kernel.start_channels(iopub=False, hb=False)
@@ -166,12 +174,12 @@ def open_lab(browser, folder):
 
 
 @contextmanager
-def _server(folder):
+def lab_server(folder):
     for plugin, settings in LAB_SETTINGS.items():
         path = folder / "config/lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
         path.write_text(json.dumps(settings))
-    with socket.create_server(("127.0.0.1", 0)) as free:
+    with socket.createlab_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     token = secrets.token_hex()
     private = {

@@ -9,22 +9,25 @@ from playwright.sync_api import expect
 from scipy.sparse.csgraph import connected_components
 from widgets import cohorts, hosts
 from widgets.cohorts import FORMULA, HOSTILE, IMAGE, PARAMETERS, SCRIPT
+from widgets.hosts import shows
 
 from cohortlens import emd, parse_karyotype
+from cohortlens.cluster import cluster_profiles
 from cohortlens.io import spreadsheet_safe
-
-expect.set_options(timeout=30_000)
+from cohortlens.wording import percent
 
 
 @pytest.fixture(scope="module")
 def lab(browser, tmp_path_factory):
-    with hosts.open_lab(browser, tmp_path_factory.mktemp("lab")) as opened:
+    folder, cells = tmp_path_factory.mktemp("lab"), (hosts.SETUP, *hosts.EXPLORERS)
+    with hosts.open_lab(browser, folder, cells, len(hosts.EXPLORERS)) as opened:
         yield opened
 
 
 @pytest.fixture(scope="module")
 def report(browser, tmp_path_factory):
-    with hosts.open_report(browser, tmp_path_factory.mktemp("report")) as opened:
+    explorers = cohorts.all_explorers().values()
+    with hosts.open_report(browser, tmp_path_factory.mktemp("report"), explorers) as opened:
         yield opened
 
 
@@ -39,11 +42,6 @@ def host(request):
 
 in_lab = pytest.mark.parametrize("host", ["lab"], indirect=True)
 in_report = pytest.mark.parametrize("host", ["report"], indirect=True)
-
-
-def shows(explorer, **stats):
-    for name, value in stats.items():
-        expect(explorer.locator(f"[data-stat={name}]")).to_have_text(str(value))
 
 
 def picture(explorer, kind):
@@ -74,6 +72,10 @@ def on_screen(box, positions):
     return centred * [scale, -scale] + middle
 
 
+def abnormal(positions):
+    return positions[cohorts.karyotypes().grouping.labels != "normal"]
+
+
 def safe(names):
     return sorted(spreadsheet_safe(name) for name in names)
 
@@ -88,7 +90,7 @@ def test_the_slider_cuts_as_python_does(host):
         slider.fill(f"{cut:g}")
         sizes = np.bincount(connected_components(distances.to_numpy() < cut)[1])
         pairs = np.triu(distances < cut, 1).sum()
-        shows(explorer, components=(sizes > 1).sum(), outliers=(sizes == 1).sum(), pairs=pairs)
+        shows(explorer, components=(sizes > 1).sum(), alone=(sizes == 1).sum(), pairs=pairs)
         pictures.add(pixels(explorer))
     assert len(pictures) == 5
 
@@ -144,7 +146,7 @@ def test_saved_parameters_hold_the_cut(host, cut):
 def test_the_keyboard_moves_the_cut_and_reads_the_heat_map(host):
     explorer = host.explorer("threshold")
     explorer.get_by_role("slider").press("End")
-    shows(explorer, components=1, outliers=0)
+    shows(explorer, components=1, alone=0)
     explorer.get_by_role("slider").press("Home")
     shows(explorer, components=0, pairs=0)
     heat_map, whole = explorer.get_by_role("application"), pixels(explorer)
@@ -160,8 +162,8 @@ def test_the_keyboard_moves_the_cut_and_reads_the_heat_map(host):
 
 def test_a_click_on_the_map_describes_the_cluster(host):
     explorer, cohort = host.explorer("cases"), cohorts.karyotypes()
-    size, medoid, silhouette = cohort.grouping.table().loc["2"]
-    spots = on_screen(picture(explorer, "map"), cohort.views.tsne)
+    size, medoid, silhouette = cohort.grouping.table().loc["2", ["size", "medoid", "silhouette"]]
+    spots = on_screen(picture(explorer, "map"), abnormal(cohort.views.tsne))
     host.page.mouse.move(*spots.loc[medoid])
     expect(explorer.locator(".cl-tooltip")).to_contain_text("cluster: 2")
     host.page.mouse.click(*spots.loc[medoid])
@@ -178,7 +180,7 @@ def test_a_lasso_takes_the_points_inside_it(host, view, button):
     explorer = host.explorer("cases")
     explorer.get_by_role("button", name=button).click()
     box = picture(explorer, "map")
-    spots = on_screen(box, getattr(cohorts.karyotypes().views, view))
+    spots = on_screen(box, abnormal(getattr(cohorts.karyotypes().views, view)))
     # The lasso's one side that matters runs through the widest gap between points.
     xs = np.sort(spots["x"])[20:-20]
     edge = xs[np.diff(xs).argmax()] + np.diff(xs).max() / 2
@@ -200,16 +202,17 @@ def test_from_a_cluster_to_an_event_to_the_marked_cases(host):
     if explorer.get_by_role("button", name="All clusters").count():
         explorer.get_by_role("button", name="All clusters").press("Enter")
     explorer.locator(f'[data-key="cluster {label}"]').press("Enter")
-    event = explorer.locator('[data-key="event t(9;22)"]')
-    expect(event).to_contain_text(f"{carriers.sum() / members.sum():.0%}")
+    event = explorer.locator('[data-key="lesion t(9;22)"]')
+    expect(event).to_contain_text(percent(carriers.sum() / members.sum()))
     event.press("Enter")
     expect(event).to_be_focused()
-    shows(explorer, size=members.sum(), selected=carriers.sum())
+    shows(explorer, size=carriers.sum(), selected=carriers.sum())
     expect(explorer.locator("tbody tr:has(mark)")).to_have_count(8)
     assert all("t(9;22)" in text for text in explorer.locator("mark").all_text_contents())
     expect(explorer.locator("svg .cl-fusion").first).to_be_attached()
     table = host.downloaded_table(explorer)
-    assert sorted(table["karyotype"]) == safe(cohort.strings[carriers])
+    assert sorted(table["id"]) == safe(carriers.index[carriers])
+    explorer.get_by_role("button", name="Clear").click()
 
 
 def test_colouring_by_an_event_counts_its_carriers(host):
@@ -283,7 +286,7 @@ def test_a_report_hides_what_needs_a_kernel(host):
 
 
 def test_the_smallest_cohorts_can_be_explored(browser, tmp_path):
-    with hosts.open_report(browser, tmp_path, hosts.showing(*cohorts.bare_explorers())) as report:
+    with hosts.open_report(browser, tmp_path, cohorts.bare_explorers()) as report:
         for canvas in report.page.get_by_role("application").all():
             canvas.click()
             canvas.press("+")
@@ -303,7 +306,7 @@ def test_selection_and_cut_travel_both_ways(host):
     explorer.get_by_role("spinbutton").press("Enter")
     explorer.get_by_role("button", name="Clear").click()
     host.expect_python("(threshold.threshold, threshold.selection)", (cut, []))
-    components = host.python("threshold.components.tolist()")
+    components = host.python("threshold.components.replace('outlier', 'alone').tolist()")
     assert host.downloaded_table(explorer)["component"].tolist() == components
     explorer.locator('[data-key="component 1"]').click()
     host.expect_python("threshold.selected['component'].tolist()", ["1"] * components.count("1"))
@@ -313,14 +316,14 @@ def test_selection_and_cut_travel_both_ways(host):
 def test_any_sample_can_be_compared_with_a_group(host):
     explorer, cohort = host.explorer("transport"), cohorts.expression()
     explorer.get_by_label("First side").select_option(label=SCRIPT)
-    explorer.get_by_label("Second side").select_option(index=1)
+    explorer.get_by_label("Second side").select_option(label=FORMULA)
     explorer.get_by_role("button", name="Compare").click()
     mean = cohort.measures[cohort.groups[FORMULA]].mean(axis=1)
     shows(explorer, distance=f"{emd(cohort.measures[SCRIPT], mean, cohort.network):.4g}")
-    explorer.get_by_label("First side").select_option(index=1)
-    explorer.get_by_role("button", name="Compare").click()
-    expect(explorer.get_by_role("alert")).to_contain_text("Both groups hold")
     expect(explorer.locator("[aria-busy=true]")).to_have_count(0)
+    host.expect_python("transport.comparison", f"{SCRIPT} → {FORMULA}")
+    explorer.get_by_label("First side").select_option(label=FORMULA)
+    expect(explorer.get_by_role("button", name="Compare")).to_be_disabled()
 
 
 @in_lab
@@ -328,7 +331,7 @@ def test_choosing_a_step_reclusters(host):
     explorer, grouping = host.explorer("dimension"), cohorts.karyotypes().grouping
     k = 3 if grouping.k != 3 else 4
     explorer.locator(f'.cl-pick[data-k="{k}"]').last.click()
-    expected = grouping.recluster(k)
+    expected = cluster_profiles(cohorts.karyotypes().features, k, n_jobs=1)
     shows(explorer, clusters=k, silhouette=f"{expected.silhouette.mean():.2f}")
     assert host.downloaded_table(explorer)["cluster"].tolist() == expected.labels.tolist()
     saved = yaml.safe_load(host.download(explorer, "Save parameters").read_text())
@@ -355,6 +358,15 @@ def test_the_playground_reads_what_is_typed(host):
     editor.fill(IMAGE)
     shows(explorer, status="refused")
     expect(explorer.locator("img")).to_have_count(0)
+    for impossible in ("46,XY,-Y", "43,XX,-7,-7,-7"):
+        editor.fill(impossible)
+        expect(explorer).to_contain_text(parse_karyotype(impossible).problems[0].cause)
+        shows(explorer, status="partly read")
+    for slip in ("46,XY,t(9:22)", "46,XY[20"):
+        editor.fill(slip)
+        expect(explorer).to_contain_text(parse_karyotype(slip).mends[0].cause)
+        shows(explorer, status="read with mends")
     explorer.get_by_role("button", name="Philadelphia").click()
     shows(explorer, status="read")
+    expect(explorer).to_contain_text(re.compile("ELN 2022.*adverse"))
     assert "9q34.1" in host.python("sorted(playground.karyotype.fusion)")

@@ -1,21 +1,23 @@
 """The Python half of the explorers, with no browser."""
 
 import json
+import zlib
 from base64 import b64decode
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from ipywidgets.embed import dependency_state
 from widgets import cohorts
 from widgets.cohorts import FORMULA, IMAGE, PARAMETERS, SCRIPT
 
 import cohortlens_widgets as widgets
 from cohortlens import InputError, emd
-from cohortlens.cluster import cluster_profiles, discover_groups, make_views
-from cohortlens.interpret.events import find_events
+from cohortlens.cluster import Grouping, cluster_profiles, discover_groups, make_views
+from cohortlens.cluster.space.points import Points
+from cohortlens.expression.cohort import ExpressionCohort
 from cohortlens.karyotype import lgf_matrix
+from cohortlens_widgets import markers
 
 
 def on_a_line(**places):
@@ -66,7 +68,8 @@ def test_samples_may_be_numbered():
     [
         (lambda: widgets.ThresholdExplorer(LINE.iloc[:1, :1]), "2 to 5,000"),
         (lambda: widgets.ThresholdExplorer(LINE.iloc[:3]), "3 rows and 6 columns"),
-        (lambda: widgets.ThresholdExplorer(LINE, threshold=np.nan), "0 or more"),
+        (lambda: widgets.ThresholdExplorer(LINE, threshold=np.nan), "above 0"),
+        (lambda: widgets.ThresholdExplorer(LINE, threshold=0), "above 0"),
         (
             lambda: widgets.ThresholdExplorer(LINE, pd.DataFrame({"x": [1]})),
             "Index the annotations",
@@ -120,9 +123,7 @@ def test_saved_parameters_reproduce_the_clusters(tmp_path):
     saved = yaml.safe_load(picker.save_parameters(tmp_path / "k.yaml").read_text())
     assert saved == PARAMETERS | {"k": cohort.grouping.k + 2}
     again = cluster_profiles(cohort.features, saved["k"], n_jobs=1)
-    assert set(again.medoids.values()) == set(picker.grouping.medoids.values())
-    # Most samples keep their label, and with it their colour.
-    assert (picker.grouping.labels == cohort.grouping.labels).mean() > 0.7
+    assert again.labels.equals(picker.grouping.labels)
 
 
 def test_saved_parameters_need_no_others(tmp_path):
@@ -130,30 +131,53 @@ def test_saved_parameters_need_no_others(tmp_path):
     assert yaml.safe_load(path.read_text()) == {"thresholds": [2.0]}
 
 
-def test_an_event_is_marked_in_the_strings_of_its_cases():
-    texts = ["45,XY,-7", "46,XX, t(9;22)(q34;q11)/45,idem, - 7", "46,XX,del(7)(q11)"]
-    strings = pd.Series([text for text in texts for _ in range(10)])
-    features = lgf_matrix(strings)
-    grouping = cluster_profiles(features, 3, n_jobs=1)
-    events = find_events(features, grouping)
-    data = widgets.ClusterExplorer(
-        grouping, make_views(grouping.points), None, events, strings
-    )._data
-    marks = {name: unpacked(part) for name, part in data["karyotypes"]["marks"].items()}
+def test_a_lesion_is_marked_in_the_strings_of_its_carriers():
+    texts = ["45,XY,-7", "46,XX, t(9;22)/45,idem, - 7", "46,XX,del(7)(q11)", "45,XX,-7[1]/46,XX[9]"]
+    strings = pd.Series(texts)
+    grouping = cluster_profiles(lgf_matrix(strings), 2, n_jobs=1)
+    data = widgets.ClusterExplorer(grouping, make_views(grouping.points), None, None, strings)._data
+    offsets, lesion, start, end = (
+        unpacked(data["lesions"][part]) for part in ("offsets", "lesion", "start", "end")
+    )
     marked = [
-        [
-            text[marks["start"][mark] : marks["end"][mark]]
-            for mark in range(*marks["offsets"][at : at + 2])
-            if data["events"]["names"][marks["event"][mark]] == "−7"
-        ]
-        for at, text in enumerate(texts)
+        {
+            data["lesions"]["names"][lesion[entry]]: text[start[entry] : end[entry]]
+            for entry in range(offsets[row], offsets[row + 1])
+        }
+        for row, text in enumerate(texts)
     ]
-    # The deletion shares bands with −7, but that case does not have the event.
-    assert marked == [["-7"], ["- 7"], []]
+    # A loss in one cell is not clonal.
+    assert marked == [
+        {"−7": "-7"},
+        {"t(9;22)": "t(9;22)", "−7": "- 7"},
+        {"del(7q)": "del(7)(q11)"},
+        {},
+    ]
+
+
+def test_a_sample_is_described_by_its_most_raised_genes():
+    values = pd.DataFrame({"a": [9, 3, 1], "b": [1, 2, 1], "c": [1, 1, 5]}, ["X", "Y", "Z"], float)
+    grouping = Grouping.from_labels(on_a_line(a=0, b=1, c=2), pd.Series([1, 1, 2], list("abc")))
+    cohort = ExpressionCohort.from_values(values)
+    explorer = widgets.ClusterExplorer(grouping, make_views(grouping.points), cohort=cohort)
+    assert explorer._data["topGenes"]["levels"] == ["X, Y", "", "Z"]
+
+
+def test_large_groups_travel_as_quantiles_that_name_no_sample(monkeypatch):
+    monkeypatch.setattr(markers, "MOST_VALUES", 25)
+    values = pd.DataFrame([np.arange(256.0)[::-1]], ["gene"]).rename(columns="S{}".format)
+    labels = pd.Series(["1"] * 250 + ["2"] * 6, values.columns)
+    grouping = Grouping.from_labels(Points.from_values(values.T), labels)
+    explorer = widgets.MarkerExplorer(values, grouping)
+    rises = np.frombuffer(zlib.decompress(explorer._data["rises"]["bytes"]), np.uint8)
+    large, small = np.cumsum(rises[:19]), np.cumsum(rises[19:])
+    assert large == pytest.approx(6 + 250 * (np.arange(19) + 0.5) / 19, abs=1)
+    assert small.tolist() == [0, 1, 2, 3, 4, 5]
+    assert "S17" not in json.dumps(explorer.saved_state()["state"])
 
 
 def test_the_transport_state_names_no_sample():
-    state = json.dumps(dependency_state([cohorts.transport_explorer()]))
+    state = json.dumps(cohorts.transport_explorer().saved_state())
     assert cohorts.expression().measures.columns[-1] not in state
 
 
@@ -164,12 +188,17 @@ def test_the_transport_state_names_no_sample():
         cohorts.case_explorer,
         cohorts.transport_explorer,
         cohorts.dimension_picker,
+        cohorts.marker_explorer,
         lambda: widgets.KaryotypePlayground(),
     ],
 )
-def test_each_explorer_stands_alone_and_has_a_picture(make):
-    explorer = make()
-    bundle, _ = explorer._repr_mimebundle_()
+def test_each_explorer_stands_alone_and_has_a_picture(make, monkeypatch):
+    explorer, outputs = make(), []
+    monkeypatch.setattr(
+        "cohortlens_widgets.explorer.display", lambda data, raw: outputs.append(data)
+    )
+    explorer._ipython_display_()
+    _, bundle = outputs
     assert b64decode(bundle["image/png"]).startswith(b"\x89PNG")
     assert "import " not in explorer._esm
-    json.dumps(dependency_state([explorer]), allow_nan=False)
+    json.dumps(explorer.saved_state(), allow_nan=False)

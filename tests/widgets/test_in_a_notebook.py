@@ -1,0 +1,119 @@
+"""A study's explorers in JupyterLab, through saving, applying a choice, a restart and a reload."""
+
+import nbformat
+import pandas as pd
+import pytest
+import yaml
+from playwright.sync_api import expect
+from widgets import hosts
+from widgets.hosts import PATIENCE, shows
+
+import cohortlens as cl
+from cohortlens.examples import simulate_karyotypes
+
+CELLS = (
+    '# parameters\nkaryotypes = "cases.tsv"\nmethod: str = "subtypes"  # or "paper"\nk = None',
+    """import cohortlens as cl
+from cohortlens_widgets import KaryotypePlayground
+from cohortlens_widgets.studies import explore_clusters, explore_dimension
+study = cl.KaryotypeStudy(karyotypes=karyotypes, method=method, k=k, checks=False, n_jobs=1)
+study.clusters.to_csv("clusters.csv", index=False)""",
+    "explore_clusters(study)",
+    "explore_dimension(study)",
+    "KaryotypePlayground()",
+)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("notebook")
+    simulate_karyotypes(250).to_csv(folder / "cases.tsv", sep="\t", index=False)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def lab(browser, folder):
+    with hosts.open_lab(browser, folder, CELLS, explorers=3) as opened:
+        yield opened
+
+
+def papers_clusters(folder, k=None):
+    study = cl.KaryotypeStudy(karyotypes=folder / "cases.tsv", method="paper", k=k, n_jobs=1)
+    return study.clusters[["cluster", "cluster_name"]].to_numpy().tolist()
+
+
+def clusters_in(table):
+    return table[["cluster", "cluster_name"]].to_numpy().tolist()
+
+
+def pick(picker, k):
+    picker.get_by_role("spinbutton").fill(str(k))
+    picker.get_by_role("spinbutton").press("Enter")
+    shows(picker, clusters=k)
+
+
+def save_from(lab, control):
+    def is_save(response):
+        return response.request.method == "PUT" and "contents/explorers.ipynb" in response.url
+
+    with lab.page.expect_response(is_save):
+        control.press("Control+s")
+
+
+def test_one_partition_has_one_numbering_and_names(lab, folder):
+    picker = lab.explorer("dimension")
+    expect(picker).to_contain_text("How many clusters")
+    first = int(picker.get_by_role("spinbutton").input_value())
+    for k in (2, 5, first):
+        pick(picker, k)
+        expected = papers_clusters(folder, k)
+        assert clusters_in(lab.downloaded_table(picker)) == expected
+        expect(picker.locator('[data-key="cluster 1"]')).to_contain_text(dict(expected)["1"])
+    assert expected == papers_clusters(folder)
+
+
+def test_an_applied_choice_lands_in_the_parameters_and_the_results(lab, folder):
+    picker, cases = lab.explorer("dimension"), lab.explorer("samples")
+    pick(picker, 5)
+    for explorer in (picker, cases):
+        saved = yaml.safe_load(lab.download(explorer, "Save parameters").read_text())
+        assert (saved["method"], saved["k"]) == ("paper", 5)
+    picker.get_by_role("button", name="Apply to the study").click()
+    expect(picker).to_contain_text("the clusters that the study reports", timeout=PATIENCE)
+    lab.wait_for_explorers(3)
+    expected = papers_clusters(folder, 5)
+    assert clusters_in(pd.read_csv(folder / "clusters.csv", dtype=str)) == expected
+    assert sorted(clusters_in(lab.downloaded_table(cases))) == sorted(expected)
+    save_from(lab, cases.get_by_role("searchbox"))
+    parameters = nbformat.read(folder / "explorers.ipynb", 4).cells[0].source
+    assert parameters.endswith('\nmethod: str = "paper"  # or "paper"\nk = 5')
+
+
+def test_after_a_restart_nothing_stale_passes_for_an_answer(lab):
+    picker, playground = lab.explorer("dimension"), lab.explorer("playground")
+    expect(lab.page.locator("[data-cl-still]:visible")).to_have_count(0)
+    save_from(lab, playground.get_by_role("textbox"))
+    shown = picker.get_by_role("spinbutton").input_value()
+    lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    for explorer in (picker, playground):
+        expect(explorer).to_contain_text("Run this cell again")
+    playground.get_by_role("textbox").fill("47,XX,+21")
+    shows(playground, status="not read")
+    expect(playground.locator(".cl-reading")).to_be_hidden()
+    picker.locator('.cl-pick[data-k="3"]').last.click()
+    expect(picker.get_by_role("spinbutton")).to_have_value(shown)
+    expect(picker.locator("[aria-busy=true]")).to_have_count(0)
+    # What never needed the kernel still works.
+    lab.explorer("samples").get_by_role("searchbox").fill("t(9;22)")
+    expect(lab.explorer("samples")).to_contain_text("with t(9;22)")
+
+    save_from(lab, playground.get_by_role("textbox"))
+    lab.page.reload()
+    lab.wait_until_idle()
+    lost = lab.page.get_by_text("model not found")
+    expect(lost).to_have_count(3)
+    expect(lost.locator("visible=true")).to_have_count(0)
+    expect(lab.page.locator("[data-cl-still] img:visible")).to_have_count(3)
+    lab.command("notebook:run-all-cells")
+    lab.wait_for_explorers(3)
+    expect(lab.page.locator("[data-cl-still]:visible")).to_have_count(0)
