@@ -1,27 +1,27 @@
 """The explorers of a study, given only the columns that may be shown."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from functools import wraps
 from itertools import combinations
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import pandas as pd
 
-from cohortlens.cluster import ProfileClusters
-from cohortlens.interpret.contributions import Contributions, contributions
-from cohortlens.studies import KaryotypeStudy, SarcomaStudy
+# Its names load on first use, so that one study does not load the other's numerical code.
+import cohortlens_widgets as widgets
 from cohortlens.studies.output_folder import writing_report
 from cohortlens.wording import cluster_name
-from cohortlens_widgets.cluster import ClusterExplorer
-from cohortlens_widgets.dimension import DimensionPicker
 from cohortlens_widgets.explorer import SelectingExplorer, StudyExplorer, link
-from cohortlens_widgets.markers import MarkerExplorer
 from cohortlens_widgets.packing import group_title
-from cohortlens_widgets.threshold import ThresholdExplorer
-from cohortlens_widgets.transport import TransportExplorer
 
-AnyStudy = SarcomaStudy | KaryotypeStudy
+if TYPE_CHECKING:
+    from cohortlens.interpret.contributions import Contributions
+    from cohortlens.studies import KaryotypeStudy, SarcomaStudy
+
+    AnyStudy = SarcomaStudy | KaryotypeStudy
+
 Made = TypeVar("Made", bound=SelectingExplorer | None)
 
 # A report holds the transport between pairs of groups until it has this many pairs, or until its
@@ -35,7 +35,7 @@ _SHOWN: WeakKeyDictionary[AnyStudy, dict[str, Any]] = WeakKeyDictionary()
 def report_explorers(study: AnyStudy) -> dict[str, dict[str, Any]]:
     """The saved state of each explorer that applies to the study, by its place in the report."""
     builders: dict[str, Callable[[Any], Any]] = {"clusters": _clusters}
-    if isinstance(study, SarcomaStudy):
+    if study.parameters.study == "sarcoma":
         builders |= {"markers": _markers, "thresholds": _thresholds, "transport": _transport}
     # Under `cohortlens run` nobody has touched the notebook's explorers, so they serve again.
     shown = _SHOWN.get(study, {}) if writing_report() else {}
@@ -52,28 +52,30 @@ def report_explorers(study: AnyStudy) -> dict[str, dict[str, Any]]:
     return states
 
 
-def _clusters(study: AnyStudy) -> ClusterExplorer:
-    return ClusterExplorer(
+def _clusters(study: AnyStudy) -> widgets.ClusterExplorer:
+    return widgets.ClusterExplorer(
         study.grouping, study.views, study.shown, simulated=study.simulated, cohort=study.cohort
     )
 
 
-def _markers(study: SarcomaStudy) -> MarkerExplorer | None:
+def _markers(study: SarcomaStudy) -> widgets.MarkerExplorer | None:
     known = study.groups if study.own_labels is None else None
     if study.grouping.labels.nunique() < 2 and (known is None or known.nunique() < 2):
         return None
-    return MarkerExplorer(study.cohort.values, study.grouping, known, study.simulated)
+    return widgets.MarkerExplorer(study.cohort.values, study.grouping, known, study.simulated)
 
 
-def _thresholds(study: SarcomaStudy) -> ThresholdExplorer | None:
+def _thresholds(study: SarcomaStudy) -> widgets.ThresholdExplorer | None:
     if study.paper is None:
         return None
     name = "cluster" if study.method_name == "paper" else "EMD cluster"
     strips = pd.concat([study.shown, study.paper.grouping.labels.rename(name)], axis=1)
-    return ThresholdExplorer(study.distances, strips, study.thresholds[-1], None, study.simulated)
+    return widgets.ThresholdExplorer(
+        study.distances, strips, study.thresholds[-1], None, study.simulated
+    )
 
 
-def _transport(study: SarcomaStudy) -> TransportExplorer | None:
+def _transport(study: SarcomaStudy) -> widgets.TransportExplorer | None:
     if not study.contributions:
         return None
     grouping = study.grouping
@@ -83,23 +85,26 @@ def _transport(study: SarcomaStudy) -> TransportExplorer | None:
         for (first, second), result in study.contributions.items()
     }
     groups = {name: members for family in _families(study) for name, members in family.items()}
-    return TransportExplorer(comparisons, study.measures, study.network, groups, study.simulated)
+    return widgets.TransportExplorer(
+        comparisons, study.measures, study.network, groups, study.simulated
+    )
 
 
-def _dimension(study: KaryotypeStudy) -> DimensionPicker | None:
+def _dimension(study: KaryotypeStudy) -> widgets.DimensionPicker | None:
     """It needs a kernel, so a run that only writes a report does without it."""
     paper = study.under("paper")
     if writing_report() or study.own_labels is not None or study.parameters.split:
         return None
-    if not isinstance(paper.found, ProfileClusters) or paper.found.k < 2:
+    if paper.found.k < 2:
         return None
-    picker = DimensionPicker(paper.found, paper.views, None, study.simulated, features=study.cohort)
+    picker = widgets.DimensionPicker(
+        paper.found, paper.views, None, study.simulated, features=study.cohort
+    )
     picker.offer_to_apply(reported=paper is study)
     return picker
 
 
 def _for_notebook(name: str, build: Callable[[Any], Made]) -> Callable[[Any], Made]:
-    @wraps(build)
     def explore(study: AnyStudy) -> Made:
         shown = _SHOWN.setdefault(study, {})
         shown[name] = build(study)
@@ -133,9 +138,11 @@ def _families(study: SarcomaStudy) -> list[dict[str, pd.Index]]:
 
 
 def _pairs_of_groups(
-    study: Any, explorer: TransportExplorer
+    study: Any, explorer: widgets.TransportExplorer
 ) -> dict[tuple[str, str], Contributions]:
     """What a reader may ask for with no kernel: two clusters or two known groups, largest first."""
+    from cohortlens.interpret.contributions import contributions
+
     groups, held = explorer.groups, {frozenset(sides) for sides in explorer.sides.values()}
     pairs = [pair for family in _families(study) for pair in combinations(family, 2)]
     pairs = [pair for pair in pairs if frozenset(pair) not in held]
