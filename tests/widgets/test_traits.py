@@ -156,7 +156,7 @@ def test_a_lesion_is_marked_in_the_strings_of_its_carriers():
 
 
 def test_a_sample_is_described_by_its_most_raised_genes():
-    values = pd.DataFrame({"a": [9, 3, 1], "b": [1, 2, 1], "c": [1, 1, 5]}, ["X", "Y", "Z"], float)
+    values = pd.DataFrame({"a": [9, 3, 1], "b": [1, 2, 1], "c": [1, 1, 5]}, ["X", "Y", "Z"]) * 1.0
     grouping = Grouping.from_labels(on_a_line(a=0, b=1, c=2), pd.Series([1, 1, 2], list("abc")))
     cohort = ExpressionCohort.from_values(values)
     explorer = widgets.ClusterExplorer(grouping, make_views(grouping.points), cohort=cohort)
