@@ -240,7 +240,7 @@ def test_transport_shows_the_genes_and_edges_of_each_comparison(host):
         explorer.get_by_role("combobox", name="Comparison").select_option(title)
         explorer.get_by_role("slider").fill("2")
         share = result.edges["contribution"].head(60).sum() / result.distance
-        shows(explorer, distance=f"{result.distance:.4g}", shown=f"{share:.1%}")
+        shows(explorer, distance=f"{result.distance:.4g}", shown=percent(share))
         top = result.genes["contribution"].idxmax()
         expect(explorer.locator(".cl-bar").first).to_contain_text(top)
         explorer.locator(".cl-bar").first.click()

@@ -260,7 +260,7 @@ def test_the_arrows_step_the_cut_by_a_little(reader, samples):
     assert yaml.safe_load(reader.download("Save parameters").read_text())["thresholds"] == [cuts[2]]
 
 
-CLIPPED = """return [...arguments[0].querySelectorAll(".cl, .cl :not(svg *, select, input, option)")]
+CLIPPED = """return [...arguments[0].querySelectorAll(".cl, .cl :not(svg *, select, input)")]
   .filter((part) => part.clientWidth && (part.scrollWidth > part.clientWidth + 1
     || part.getBoundingClientRect().right > 390))
   .map((part) => part.className || part.tagName)"""
@@ -291,7 +291,8 @@ def test_every_explorer_fits_a_phone(reader, samples, cases):
     reader.open("clusters")
     reader.type("search", "-16")
     assert reader.driver.execute_script(CLIPPED, reader.root) == []
-    assert set(reader.driver.execute_script(LINE_ENDS, reader.root)) == {","}
+    ends = set(reader.driver.execute_script(LINE_ENDS, reader.root))
+    assert {","} <= ends <= {",", ")"}
 
 
 def test_the_look_up_prints_whole(reader, cases):

@@ -202,3 +202,12 @@ def test_each_explorer_stands_alone_and_has_a_picture(make, monkeypatch):
     assert b64decode(bundle["image/png"]).startswith(b"\x89PNG")
     assert "import " not in explorer._esm
     json.dumps(explorer.saved_state(), allow_nan=False)
+
+
+def test_normal_karyotypes_neither_shape_the_maps_nor_lie_on_them():
+    abnormal = ["45,XY,-7"] * 9 + ["47,XY,+8"] * 7 + ["46,XY,-7,+8"] * 3 + ["47,XY,+21"] * 5
+    one, many = (cluster_profiles(lgf_matrix(abnormal + ["46,XY"] * n), 3) for n in (1, 40))
+    views = make_views(many.points)
+    assert views.mds[:24].to_numpy() == pytest.approx(make_views(one.points).mds[:24].to_numpy())
+    maps = widgets.ClusterExplorer(many, views)._data["maps"]
+    assert [unpacked(each["rows"]) for each in maps.values()] == [list(range(24))] * 3

@@ -76,7 +76,7 @@ def tree_data(tree: Tree, grouping: Grouping) -> dict[str, Any]:
         "right": narrow(right),
         "heights": heights.astype(np.float32),
         "leaves": narrow(leaves),
-        "leafOf": narrow(leaf_of_point[points.point_of]),
+        "leafOf": narrow(np.where(on_maps(grouping), leaf_of_point[points.point_of], len(leaves))),
         "note": note,
     }
 

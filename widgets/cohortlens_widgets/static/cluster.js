@@ -197,7 +197,7 @@ class ClusterView {
               sought,
               view.scope.length || view.required.length
                 ? "Narrow the earlier selection by"
-                : "Keep narrowing by",
+                : "Filter by",
               "+",
             )
         : view.required.map((lesion) => chip(lesion, "with", "×")),

@@ -138,7 +138,7 @@ class TransportView {
     fill(
       this.#stats,
       stat("distance", figures(flow.distance)),
-      stat("shown", shareText(this.#shareOf(edges)), "on the edges drawn"),
+      stat("shown", percent(this.#shareOf(edges)), "on the edges drawn"),
       stat("agreement", percent(flow.agreement), "alike in all plans tried"),
     );
   }

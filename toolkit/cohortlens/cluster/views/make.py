@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cohortlens.cluster.space.metrics import BinarySpace
 from cohortlens.cluster.space.points import Points, as_points, check_unique
 from cohortlens.cluster.space.sampling import draw_points
 from cohortlens.cluster.space.spaces import map_blocks
@@ -60,7 +61,7 @@ def make_views(
         raise InputError(f"The cut-off is {cutoff!r}. Give a distance above 0, or leave it out.")
     default_cutoff, radius, largest = _scales(points, seed, n_jobs)
     near = survey(points, N_NEIGHBOURS, radius, largest, n_jobs)
-    mds = classical_mds(points, 2, MOST_POINTS, seed, n_jobs).coordinates
+    mds = _mds(points, seed, n_jobs)
     _, first_sample = np.unique(points.point_of, return_index=True)
     layout = tsne(near, mds.to_numpy()[first_sample], points.space.ceiling, seed)
     graph = sample_graph(points, near.crowding, layout, cutoff or default_cutoff, seed)
@@ -73,6 +74,18 @@ def make_views(
         points.metric,
         tuple(_notes(points, graph)),
     )
+
+
+def _mds(points: Points, seed: int, n_jobs: int | None) -> pd.DataFrame:
+    """Samples with no feature count once. Else normal karyotypes would take the first axis."""
+    _, first_sample = np.unique(points.point_of, return_index=True)
+    counts = np.ones(len(points.samples), bool)
+    if isinstance(points.space, BinarySpace):
+        counts = points.space.sizes[points.point_of] > 0
+    counts[first_sample] = True
+    placed = classical_mds(points.take(np.flatnonzero(counts)), 2, MOST_POINTS, seed, n_jobs)
+    stand_ins = points.samples[first_sample[points.point_of]]
+    return placed.coordinates.loc[stand_ins].set_axis(points.samples)
 
 
 def _scales(points: Points, seed: int, n_jobs: int | None) -> tuple[float, float, float]:

@@ -35,9 +35,9 @@ export function symbol(column, level) {
  * A cluster's symbol, label and name.
  * @param {ClusterColumn} clusters
  */
-export const clusterTitle = (clusters, level) => [
+export const clusterTitle = (clusters, level, beforeNumber = "") => [
   symbol(clusters, level),
-  html("b", {}, clusters.levels[level]),
+  html("b", {}, /^\d+$/.test(clusters.levels[level]) && beforeNumber, clusters.levels[level]),
   html("span", {}, clusters.captions[level]),
 ];
 

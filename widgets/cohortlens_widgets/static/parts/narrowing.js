@@ -29,8 +29,11 @@ export class Narrowing extends Selection {
     super(frame, data.names);
     this.data = data;
     this.lesions = new Lesions(data.lesions);
+    const { codes } = data.clusters;
     const typical = data.silhouette.map((value) => (Number.isNaN(value) ? -2 : value));
-    this.order = range(typical.length).sort((a, b) => typical[b] - typical[a] || a - b);
+    this.order = range(typical.length).sort(
+      (a, b) => codes[a] - codes[b] || typical[b] - typical[a] || a - b,
+    );
     this.watch(() => this.#ownChange || this.#reset(this.rows));
   }
 
@@ -38,7 +41,7 @@ export class Narrowing extends Selection {
     return this.scope.length > 0 || this.required.length > 0 || this.query !== "";
   }
 
-  /** The rows in view, in the table's order. */
+  /** The rows in view, by cluster and the most typical first. */
   get listed() {
     return this.active ? this.inView : this.order;
   }

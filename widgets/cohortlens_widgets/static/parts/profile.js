@@ -120,7 +120,9 @@ export function profile(frame, view) {
     "cl-row cl-profile-title",
     div(
       "cl-named cl-grow",
-      level === undefined ? counted(listed.length, data.noun) : clusterTitle(clusters, level),
+      level === undefined
+        ? counted(listed.length, data.noun)
+        : clusterTitle(clusters, level, "Cluster "),
       (carried || query) && muted(carried ? `with ${carried}` : `matching “${query}”`),
     ),
     backButton("All clusters", () => view.clear()),

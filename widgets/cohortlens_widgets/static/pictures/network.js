@@ -1,11 +1,15 @@
 // The edges that carry the most mass, as arrows between genes.
-import { figures } from "../common/numbers.js";
+import { figures, fixed, percent } from "../common/numbers.js";
 import { mix } from "../common/theme.js";
 import { lassoed, Surface, traceLasso, writeIfFree } from "./surface.js";
 
 const NETWORK_MARGIN = 36;
 
-export const shareText = (share) => `${(100 * share).toFixed(Math.abs(share) < 0.05 ? 2 : 1)}%`;
+/** A gene or an edge seldom carries more than a few hundredths, so small shares keep decimals. */
+export function shareText(share) {
+  if (Math.abs(share) >= 0.1 || share === 0) return percent(share);
+  return Math.abs(share) < 0.00005 ? "<0.01%" : `${fixed(100 * share)}%`;
+}
 
 function distanceToSegment({ x, y }, from, to) {
   const [right, down] = [to.x - from.x, to.y - from.y];

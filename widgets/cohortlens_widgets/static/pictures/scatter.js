@@ -10,6 +10,7 @@ const HOVER_REACH = 12;
 const STACK_SIZES = 6;
 // Beyond this many, clusters are only numbered until the map is zoomed.
 const NAMED_CLUSTERS = 16;
+const LONGEST_CAPTION = 9;
 
 /** Identical samples lie on one spot. For each point, the first on its spot, and their number. */
 function findStacks({ x, y }) {
@@ -234,10 +235,10 @@ export class Scatter extends Surface {
       const [x, y] = [this.xs[point], this.ys[point]];
       if (!(x > 0 && x < this.width && y > 0)) return;
       context.globalAlpha = active && !mask[medoid] ? 0.4 : 1;
-      const texts = [roomy && `${levels[level]} ${captions[level]}`.trim(), levels[level]];
-      texts.some(
-        (text) => text && this.#write(context, fitText(context, text, 110), x, y - 14, taken),
-      );
+      const short = captions[level].length <= LONGEST_CAPTION;
+      const named = roomy && short && `${levels[level]} ${captions[level]}`.trim();
+      const texts = [named, fitText(context, levels[level], 110)];
+      texts.some((text) => text && this.#write(context, text, x, y - 14, taken));
     });
   }
 }
