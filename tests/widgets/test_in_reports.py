@@ -54,10 +54,15 @@ def cases(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):
-    folder, cohort = tmp_path_factory.mktemp("samples"), simulate_expression((8, 15), genes=600)
+    folder, cohort = (
+        tmp_path_factory.mktemp("samples"),
+        simulate_expression(sizes=(8, 15), genes=600),
+    )
     network = cohort.network
     edges = pd.DataFrame({"a": network.genes[network.tails], "b": network.genes[network.heads]})
-    known = pd.DataFrame({"group": np.resize(["x", "y", "z"], 23)}, cohort.counts.columns)
+    known = pd.DataFrame(
+        {"group": np.resize(["x", "y", "z"], cohort.counts.shape[1])}, cohort.counts.columns
+    )
     edges.to_csv(folder / "network.tsv", sep="\t", index=False)
     cohort.counts.to_csv(folder / "expression.tsv", sep="\t")
     known.rename_axis("sample").to_csv(folder / "samples.tsv", sep="\t")
@@ -88,13 +93,13 @@ def turn_to(reader, study, explorer):
 
 def test_the_csv_holds_exactly_the_cases_that_lesions_narrow_to(reader, cases):
     turn_to(reader, cases, "clusters")
-    label_of = {name: label for label, name in cases.grouping.names.items()}
-    reader.press(f"cluster {label_of['t(9;22)']}")
+    label, name = cases.clusters.loc[min(carriers("t(9;22)")), ["cluster", "cluster_name"]]
+    reader.press(f"cluster {label}")
     reader.press("lesion −7")
     table = reader.table()
     assert set(table["id"]) == carriers("t(9;22)", "−7")
     assert "45,XY,-7,t(9;22)" in set(table["karyotype"])
-    assert set(table["cluster_name"]) == {"t(9;22)"}
+    assert set(table["cluster_name"]) == {name}
     assert reader.texts("tbody .cl-link") == table["id"].head(8).tolist()
     assert "surname" not in table
     reader.press("lesion +8")

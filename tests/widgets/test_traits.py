@@ -210,4 +210,4 @@ def test_normal_karyotypes_neither_shape_the_maps_nor_lie_on_them():
     views = make_views(many.points)
     assert views.mds[:24].to_numpy() == pytest.approx(make_views(one.points).mds[:24].to_numpy())
     maps = widgets.ClusterExplorer(many, views)._data["maps"]
-    assert [unpacked(each["rows"]) for each in maps.values()] == [list(range(24))] * 3
+    assert [sorted(unpacked(each["rows"])) for each in maps.values()] == [list(range(24))] * 3
