@@ -99,7 +99,9 @@ def test_a_stable_cut_through_one_cloud_is_not_supported(method):
         cohort = papers.on_distances(discover_groups(Points.from_values(values.T)))[1]
     grouping, stability, support = support_of(method, cohort)
     assert isinstance(method, Subtypes) or (stability.table["verdict"] == "stable").all()
-    assert (support[grouping.labels[[0, 39, 54]]] == "supported").tolist() == [False, False, True]
+    whole_clouds = [set(range(40)), set(range(40, 55))]
+    for cluster, members in grouping.labels.groupby(grouping.labels).groups.items():
+        assert (support[cluster] == "supported") is (set(members) in whole_clouds)
 
 
 def test_a_trisomy_that_falls_by_chance_is_not_supported_beside_translocations():

@@ -92,21 +92,26 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
             # A small group may have missed the draw, and a test's statistic holds at any size.
             samples, tested = everyone, cohort.subset(everyone)
         observed = method.strength(tested)
-        nulls = islice(simulation.nulls, MOST_DRAWS if observed > enough else USUAL_DRAWS)
+        whole = len(tested.samples) == len(cohort.samples)
+        splits = (observed if whole or not enough else method.strength(cohort)) > enough
+        nulls = islice(simulation.nulls, MOST_DRAWS if splits else USUAL_DRAWS)
         null = _draw_until_clear(observed, map(method.strength, nulls))
-        p_value = monte_carlo_p(observed, null)
-        verdict: Verdict = "unclear"
-        if p_value <= SUPPORTED and observed > enough:
-            verdict = "supported"
-        elif p_value > UNCLEAR and not (simulation.lead or 0 < enough <= method.strength(cohort)):
-            verdict = "none found"
 
+    p_value = monte_carlo_p(observed, null)
+    verdict: Verdict = "unclear"
+    if p_value <= SUPPORTED and splits:
+        verdict = "supported"
+    elif p_value > UNCLEAR and not simulation.lead and not (enough and splits):
+        verdict = "none found"
+    doubt = simulation.lead
+    if verdict == "unclear" and not SUPPORTED < p_value <= UNCLEAR and not doubt:
+        doubt = f"The method itself finds {'a' if splits else 'no'} clear split in the cohort."
     borderline = len(null) > USUAL_DRAWS and BORDERLINE[0] < p_value <= BORDERLINE[1]
     borderline |= enough / NEAR < observed < enough * NEAR
     drawn = f", drawn at random from {len(everyone):,}" * (len(samples) < len(everyone))
     found = Structure(
         headline="",
-        caveats=(simulation.lead,) if simulation.lead and verdict != "supported" else (),
+        caveats=(doubt,) if doubt and verdict != "supported" else (),
         details=(
             simulation.how,
             f"The test counted {len(tested.samples):,} {chance.counted}{drawn}.",
