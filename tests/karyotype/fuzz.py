@@ -5,12 +5,14 @@ import random
 import re
 import sys
 import time
+from itertools import product
 
 from karyotype.test_model import READ_IN_FULL, READ_IN_PART
 
 from cohortlens import parse_karyotype
 from cohortlens.karyotype.iscn.model import union
 from cohortlens.karyotype.iscn.rearrangements import SYMBOLS
+from cohortlens.karyotype.lesions.risk import assess
 from cohortlens.karyotype.parse import LONGEST_TEXT
 
 SEEDS = [case[0] for case in READ_IN_FULL + READ_IN_PART] + [
@@ -20,6 +22,7 @@ BANDS = ["p10", "q10", "p21", "p22", "q21", "q22", "q2?", "q?", "?", "qter", "p1
 TOKENS = [
     *"()[];,/?+-~.:*<> xXYcpq0123456789", "or", "::", "->", "//", "idem", "sdl2", "x2", "x0", "x99",
     "cen", "ter", "p10", "q10", "(?)", "der(", "ider(", "dic(", "ins(", "r(", "t(", "mar", "inc",
+    ".ish ", " Smith", "…", "_x000D_", "\\", "cryp ", "[1]",
 ]  # fmt: skip
 
 
@@ -82,6 +85,14 @@ def check(text):
         assert union([event.masks for event in clone.events]) == clone.masks, text
         assert not (clone.normal and any(clone.masks)), text
         assert all(text[event.start : event.end] == event.text for event in clone.events), text
+    for mend in karyotype.mends:
+        assert text[mend.start : mend.end] == mend.text, text
+    shown = karyotype.without_free_text()
+    assert [row.lesion for row in shown.lesions] == [row.lesion for row in karyotype.lesions], text
+    for lesion, mask in product(shown.lesions, range(3)):
+        assert not lesion.bits[mask] & ~karyotype.masks[mask], text
+        assert all(shown.text[start:end] in lesion.text for start, end in lesion.spans), text
+    assess(karyotype.lesions, karyotype.normal)
     return karyotype
 
 

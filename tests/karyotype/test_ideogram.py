@@ -22,6 +22,15 @@ def test_problems_are_marked_in_the_string():
     assert [mark.text for mark in shown("46,XX,del(7)(q23)").iter("mark")] == ["del(7)(q23)"]
 
 
+def test_mends_lesions_and_risk_groups_are_shown():
+    words = "".join(shown("45,XX,t(9:22)(q34;q11),-7,inv(9)(p11q13)[20").itertext())
+    assert "in full" not in words
+    assert "it was read as t(9;22)(q34;q11)" in words and "it was read as [20]" in words
+    assert "t(9;22), −7, inv(9) (normal variant)" in words
+    assert "2 abnormalities · monosomal · modal number 45" in words
+    assert "ELN 2022: adverse" in words and "IPSS-R: poor" in words
+
+
 def test_markup_in_a_karyotype_stays_text():
     markup = '<img src="x"/>&amp;'
     for text in (markup, f"46,XX,{markup}", f"46,XX,del(5)(q{markup})", f"46,XX.ish {markup}"):

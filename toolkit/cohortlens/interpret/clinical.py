@@ -29,7 +29,10 @@ _MDS = (
     r"(?:\bt?mds|myelodyspl|refractory (?:an[a]?emia|cytopenia)|\b(?:raeb|rars|rcmd))"
 )
 _TIME_COLUMN = r"(?i)time.?point|visit|(?:sampl|specimen|collect|karyotyp).*(?:date|day)|^date"
-_STAGES = (r"(?i)diagnos|baseline|initial|presentation", r"(?i)relaps|recurr|progress|transform")
+_STAGES = (
+    r"(?i)diagnos|baseline|(?<![a-z])initial|presentation",
+    r"(?i)relaps|recurr|progress|transform",
+)
 
 
 class _Scheme(NamedTuple):
@@ -171,6 +174,11 @@ def _times(annotations: pd.DataFrame, patients: pd.Series) -> pd.DataFrame:
     return times.assign(stage=late.astype(int) - early.astype(int))
 
 
+def _recurrent(rows: pd.Series) -> list[tuple[str, int]]:
+    counts = Counter(sorted(name for names in rows for name in names))
+    return [(name, count) for name, count in counts.most_common(5) if count > 1]
+
+
 def _changes_in_words(table: pd.DataFrame, patients: int, guessed: int) -> Finding:
     came, went, stayed = (table[name].astype(bool) for name in ("came", "went", "stayed"))
     headline = (
@@ -186,7 +194,7 @@ def _changes_in_words(table: pd.DataFrame, patients: int, guessed: int) -> Findi
             ("Where the karyotype stayed abnormal, those that went most often were",
              table["went"][~cleared]),
         )
-        if (commonest := Counter(name for names in rows for name in names).most_common(5))
+        if (commonest := _recurrent(rows))
     ]  # fmt: skip
     if cleared.any():
         details.append(f"In {counted(cleared.sum(), 'step')} no lesion was left.")

@@ -7,6 +7,7 @@ import re
 
 from cohortlens.karyotype.iscn.text import DATE_OR_NUMBER, FOREIGN_WORD, LEFT_OUT, Source
 
+_LONGEST_SHOWN = 1000
 _PHRASES = re.compile(
     r"\s*(?:non-?clonal(?:\s*\[\d+\])?|normal(?: (?:fe)?male)?(?: karyotype)?"
     r"|no (?:metaphases?|mitos[ei]s|growth|material|analysis|results?|data|sample|cells)"
@@ -19,6 +20,7 @@ _NUMBERS = re.compile(r"[\d\s.,/:()-]*")
 _IN_A_LIST = re.compile(r"(?<=,)\d\d?[,\[]|[-\[]\d\d?(?![\d./-])")
 _MISSPELT_EVENT = re.compile(r"[-+?]*[a-z]{1,4}(?:\((?![^()]*[a-z]{4})[^()\s]{1,14}\)){1,2}")
 _GROUP = re.compile(r"\([^()]*\)(?:x\d)?|\[(?:grch|hg)\d\d\]")
+_LAST_NUMBER = re.compile(r"(?<=[\s,;)\]])\d+\s*$")
 _PROBES = re.compile(r"[-+\d]")
 _TWO_WORDS = re.compile(r"\w\s+\w")
 _PROBE_TERMS = re.compile(r"\s+(?:con|sep|amp|enh|dim|mv|sp|st|x\d)\b\s*")
@@ -44,7 +46,8 @@ def free_text_in(source: Source, tails: list[tuple[int, int]]) -> list[tuple[int
 def shown_if_refused(text: str) -> str:
     """What may be repeated of a cell that is no karyotype: ISCN, or a laboratory's phrase."""
     spelt = Source(text).spelt
-    if not text.strip() or (_is_iscn(spelt, 0, len(spelt)) and len(text) < 1000):
+    fragment = len(text) < _LONGEST_SHOWN and re.search(r"\d", text)
+    if not text.strip() or (fragment and _is_iscn(spelt, 0, len(spelt))):
         return text
     phrase = _PHRASES.match(spelt)
     kept = text[: phrase.end()] if phrase else ""
@@ -63,7 +66,7 @@ def _is_iscn(text: str, start: int, end: int) -> bool:
 def end_of_iscn(text: str, start: int, end: int) -> int:
     """Where free text begins in a FISH or array result, whose parentheses may name any gene."""
     bare = _GROUP.sub(_blanked_if_probes, text[start:end])
-    found = (pattern.search(bare) for pattern in (FOREIGN_WORD, DATE_OR_NUMBER))
+    found = (pattern.search(bare) for pattern in (FOREIGN_WORD, DATE_OR_NUMBER, _LAST_NUMBER))
     first = min((match.start() for match in found if match), default=None)
     return end if first is None else start + len(text[start : start + first].rstrip(" ,;:(-"))
 

@@ -101,7 +101,9 @@ class Karyotype(BandSets):
     def complete(self) -> bool:
         """Whether nothing that was left out, or does not add up, could be an abnormality."""
         own = self._own
-        return bool(own) and not self._layout.unread and all(each.complete for each in own)
+        # One abnormal cell is no clone, but alone it does not show a normal karyotype either.
+        enough = any(each.normal or each.cell.draft.cells != 1 for each in own)
+        return enough and not self._layout.unread and all(each.complete for each in own)
 
     @property
     def normal(self) -> bool:

@@ -1,4 +1,4 @@
-"""A parsed karyotype as HTML: an ideogram of each clone, and its events in plain words.
+"""A parsed karyotype as HTML: its lesions and risk groups, and an ideogram of each clone.
 
 It is inline SVG with inline styles, so it needs no kernel or script, and takes the page's colours.
 """
@@ -6,9 +6,11 @@ It is inline SVG with inline styles, so it needs no kernel or script, and takes 
 from functools import cache
 from html import escape
 
-from cohortlens.karyotype import BANDS, Clone, Event, Karyotype
+from cohortlens.karyotype import BANDS, Clone, Event, Karyotype, Lesion
 from cohortlens.karyotype.bands import CHROMOSOMES, describe_bands, run_mask, runs_in
+from cohortlens.karyotype.lesions.risk import assess, ploidy_class
 from cohortlens.plots.palette import COLORS
+from cohortlens.wording import counted
 
 # In the order of a clone's masks: loss, gain, fusion.
 KIND_COLORS = (COLORS[5], COLORS[0], COLORS[2])
@@ -36,15 +38,18 @@ def karyotype_html(karyotype: Karyotype) -> str:
         f'<div style="{_CODE};font-size:1.05em">{_marked_text(karyotype)}</div>',
         f'<div style="opacity:.8">{_summary(karyotype)}</div>',
     ]
-    if karyotype.problems:
-        items = "".join(f"<li>{_text(problem)}</li>" for problem in karyotype.problems)
+    if remarks := [*karyotype.problems, *(f"Mended {mend}" for mend in karyotype.mends)]:
+        items = "".join(f"<li>{_text(remark)}</li>" for remark in remarks)
         parts.append(f'<ul style="margin:4px 0;overflow-wrap:anywhere">{items}</ul>')
+    if karyotype.status != "refused":
+        parts.append(_findings(karyotype))
     for number, clone in enumerate(karyotype.clones, 1):
         parts.append(
             _clone_html(clone, number, drawn=any(clone.masks) or len(karyotype.clones) == 1)
         )
     parts += [
-        f'<div style="margin-top:8px">Not scored: <span style="{_CODE}">{_text(tail)}</span></div>'
+        '<div style="margin-top:8px">Other tests, which set no band: '
+        f'<span style="{_CODE}">{_text(tail)}</span></div>'
         for tail in karyotype.tails
     ]
     # MathJax would otherwise typeset whatever lies between two dollar signs.
@@ -73,21 +78,51 @@ def _marked_text(karyotype: Karyotype) -> str:
     return "".join(parts) + _text(text[done:])
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def _summary(karyotype: Karyotype) -> str:
     if karyotype.status == "refused":
         return "Refused: nothing was scored."
-    clones = _counted(len(karyotype.clones), "clone")
+    clones = counted(len(karyotype.clones), "clone")
+    mended = f", after mending {counted(len(karyotype.mends), 'slip')}" if karyotype.mends else ""
     if karyotype.problems:
-        return f"Partly read: {clones}, with {_counted(len(karyotype.problems), 'problem')}."
-    return f"Read in full: {clones}."
+        return f"Partly read{mended}: {clones}, with {counted(len(karyotype.problems), 'problem')}."
+    return f"Read{mended or ' in full'}: {clones}."
+
+
+def _findings(karyotype: Karyotype) -> str:
+    """The lesions, and what a cytogeneticist derives from them."""
+    found = assess(karyotype.lesions, karyotype.normal)
+    counts = [f"{found.abnormalities} abnormalit{'y' if found.abnormalities == 1 else 'ies'}"]
+    counts += ["complex"] * found.complex + ["monosomal"] * found.monosomal
+    if modal := karyotype.modal_number:
+        counts.append(f"modal number {modal} ({ploidy_class(modal)})")
+    risk = "Too little could be read to tell."
+    if found.ipssr:
+        risk = (
+            f"In AML, ELN 2022: <b>{found.eln2022 or 'none, since APL stands outside it'}</b>. "
+            f"In MDS, IPSS-R: <b>{found.ipssr}</b>. "
+            '<span style="opacity:.8">By the karyotype alone; mutations can change them.</span>'
+        )
+    rows = {
+        "Lesions": ", ".join(map(_lesion, karyotype.lesions)) or "none listed",
+        "Counts": " · ".join(counts),
+        "Risk groups": risk,
+    }
+    cells = (
+        f'<tr style="background:none"><td style="{_CELL};width:7.5em;opacity:.8">{name}</td>'
+        f'<td style="{_CELL}">{html}</td></tr>'
+        for name, html in rows.items()
+    )
+    return f'<table style="{_TABLE};margin-top:8px">{"".join(cells)}</table>'
+
+
+def _lesion(lesion: Lesion) -> str:
+    if not lesion.counted:
+        return f'<span style="opacity:.8">{_text(lesion.lesion)} ({lesion.why_not_counted})</span>'
+    return f"<b>{_text(lesion.lesion)}</b>" + " (by FISH)" * lesion.fish
 
 
 def _clone_html(clone: Clone, number: int, drawn: bool) -> str:
-    facts = [_counted(clone.cells, "cell")] if clone.cells is not None else []
+    facts = [counted(clone.cells, "cell")] if clone.cells is not None else []
     if clone.donor:
         facts.append("the donor’s, so left out of the case")
     if clone.normal:

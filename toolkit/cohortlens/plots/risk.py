@@ -27,7 +27,9 @@ def risk_plot(table: pd.DataFrame) -> Figure:
         bars = [row for row in rows if shown[row]] or [0]
         left = starts[level].iloc[bars]
         axes.barh(bars, shares[level].iloc[bars], 0.8, left=left, color=color, label=level)
-    names = [f"{literal(name)} ({size:,})" for name, size in zip(table["name"], sizes, strict=True)]
+    names = [
+        f"{literal(name)}, n={size:,}" for name, size in zip(table["name"], sizes, strict=True)
+    ]
     axes.set_yticks(rows, names, fontsize=9)
     axes.tick_params(axis="y", length=0)
     axes.set(xlim=(0, 1), ylim=(len(table) - 0.4, -0.6), xlabel="Share of the group's cases")

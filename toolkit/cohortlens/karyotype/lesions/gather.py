@@ -10,12 +10,18 @@ from cohortlens.karyotype.iscn.model import Lesion, Masks
 from cohortlens.karyotype.iscn.scoring import SEX_MASKS, Reading
 from cohortlens.karyotype.iscn.text import Source
 from cohortlens.karyotype.lesions.identity import Identity, as_extra, identities
-from cohortlens.karyotype.lesions.mentions import merged, shares
+from cohortlens.karyotype.lesions.mentions import merged, same_name, shares
 
 # ISCN: the fewest cells that make a clone.
 CELLS_FOR_A_CLONE = 2
 CELLS_FOR_A_LOSS = 3
-_PLOIDIES = {1: "near-haploidy", 3: "triploidy", 4: "tetraploidy", 5: "pentaploidy"}
+_PLOIDIES = {
+    1: "near-haploidy",
+    3: "triploidy",
+    4: "tetraploidy",
+    5: "pentaploidy",
+    6: "hexaploidy",
+}
 _HIGHEST_HYPERDIPLOID = 67
 _COUNTED_BY_COPY = frozenset(("gain", "loss", "marker"))
 _BY_FISH = 0  # in place of a clone's number, which starts at 1
@@ -42,13 +48,15 @@ class CaseLesions:
     def __init__(self, source: Source, clones: list[Reading], by_fish: list[Written]) -> None:
         self._source, self._clones = source, dict(enumerate(clones, 1))
         self._found: list[_Found] = []
-        self._named: dict[str, list[_Found]] = {}
+        self._by_chromosomes: dict[tuple[str, ...], list[_Found]] = {}
         for number, clone in self._clones.items():
             self._add_baseline(number, clone)
             self._add_entries(number, clone)
         for start, end, item in by_fish:
             for identity in identities(item.changes):
-                if identity.name not in self._named and identity.kind != "derivative":
+                banded = self._by_chromosomes.get(identity.chromosomes, ())
+                known = any(same_name(identity, found.identity) for found in banded)
+                if not known and identity.kind != "derivative":
                     seen = (_BY_FISH, (start, end), 1, 0, 0, 0, 0, 0, 0)
                     self._add(identity, item.constitutional, seen)
         self._judge()
@@ -111,7 +119,9 @@ class CaseLesions:
             add(Identity(_PLOIDIES[1], "ploidy"), cell.draft.parent_at, 0)  # 52(26,X,+Y,+14,+21)x2
         if cell.ploidy != 2:
             if _ploidy_is_known(clone):
-                ploidy = Identity(_PLOIDIES.get(cell.ploidy, f"{cell.ploidy}n ploidy"), "ploidy")
+                ploidy = Identity(
+                    _PLOIDIES.get(cell.ploidy, f"{cell.ploidy}n polyploidy"), "ploidy"
+                )
                 add(ploidy, cell.draft.count_at, 23 * (cell.ploidy - 2), loss, gain)
         elif loss or gain:
             for name, mask in SEX_MASKS.items():
@@ -155,8 +165,8 @@ class CaseLesions:
             change = 0
 
     def _add(self, identity: Identity, constitutional: bool, seen: _Sighting) -> None:
-        clone, namesakes = seen[0], self._named.setdefault(identity.name, [])
-        if namesakes and (found := self._match(identity, clone, constitutional)):
+        clone, neighbours = seen[0], self._by_chromosomes.setdefault(identity.chromosomes, [])
+        if neighbours and (found := self._match(identity, clone, constitutional)):
             if identity is not found.identity:
                 found.identity = merged(found.identity, identity)
             found.sightings.append(seen)
@@ -164,12 +174,12 @@ class CaseLesions:
         else:
             found = _Found(identity, constitutional, seen)
             self._found.append(found)
-            namesakes.append(found)
+            neighbours.append(found)
 
     def _match(self, new: Identity, clone: int, constitutional: bool) -> _Found | None:
-        for found in self._named.get(new.name, ()):
+        for found in self._by_chromosomes.get(new.chromosomes, ()):
             old = found.identity
-            if found.constitutional != constitutional:
+            if found.constitutional != constitutional or not same_name(old, new):
                 continue
             if old is new or {*old.bands} <= {*new.bands} or {*new.bands} <= {*old.bands}:
                 return found

@@ -25,7 +25,7 @@ _KINDS = {
 }  # fmt: skip
 _MARKER_KINDS = {"dmin": "amplification", "variant": "variant"}
 # An extra chromosome with one of these is a gain, whatever its symbol says.
-_EXTRA_IF_SIGNED = frozenset(("deletion", "addition", "derivative"))
+_EXTRA_IF_SIGNED = frozenset(("deletion", "addition", "derivative", "variant"))
 _SITE = re.compile(r"(\d+|[XY?])([pq]?)(\d*)")
 
 

@@ -6,9 +6,17 @@ from cohortlens.karyotype.bands import ARMS
 from cohortlens.karyotype.lesions.identity import Identity
 
 
+def same_name(one: Identity, other: Identity) -> bool:
+    """`del(11)`, as FISH or a later clone writes it, is the `del(11q)` that was seen before."""
+    if one.name == other.name or one.kind != other.kind:
+        return one.name == other.name
+    short, full = sorted((one.name, other.name), key=len)
+    return full in (f"{short[:-1]}p)", f"{short[:-1]}q)")
+
+
 def merged(old: Identity, new: Identity) -> Identity:
     """The fuller of two mentions of a lesion. It is in doubt only if both are."""
-    fuller = new if len(new.bands) > len(old.bands) else old
+    fuller = max(old, new, key=lambda one: (len(one.bands), len(one.name)))
     joins = fuller.joins
     if len(new.bands) == len(old.bands):
         joins = tuple(dict.fromkeys((*old.joins, *new.joins)))
