@@ -5,8 +5,8 @@ from typing import TextIO
 
 from cohortlens.errors import InputError, RunError
 from cohortlens.reports.kernel import Connection, started_kernel
-from cohortlens.studies import provenance
-from cohortlens.studies.output_folder import folder_for, staged
+from cohortlens.studies.output_folder import folder_for, read_summary, staged
+from cohortlens.studies.output_folder.choice import RESULTS
 from cohortlens.studies.output_folder.claim import (
     BLANK_SEAL,
     FAILED_NOTEBOOK,
@@ -15,6 +15,7 @@ from cohortlens.studies.output_folder.claim import (
     write_sealed,
 )
 from cohortlens.studies.parameters import Parameters
+from cohortlens.studies.provenance import input_checksums
 
 
 def run_study(parameters: Parameters, progress: TextIO | None = None) -> Path:
@@ -23,7 +24,9 @@ def run_study(parameters: Parameters, progress: TextIO | None = None) -> Path:
     Progress bars go to `progress`. If the run fails, the folder's earlier results stay whole.
     """
     parameters.require_files()
-    inputs = {} if parameters.output_dir else provenance.input_checksums(parameters)
+    # Listing the inputs loads the readers, so it waits until there are results to tell them from.
+    contested = not parameters.output_dir and read_summary(RESULTS / parameters.study)
+    inputs = input_checksums(parameters) if contested and parameters.sources() else {}
     folder = folder_for(parameters, inputs)
     with staged(folder, parameters) as staging:
         variables = {FOLDER_VARIABLE: str(folder), STAGING_VARIABLE: str(staging.absolute())}

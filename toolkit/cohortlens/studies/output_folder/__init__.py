@@ -4,10 +4,9 @@ from cohortlens.studies.output_folder.choice import folder_for
 from cohortlens.studies.output_folder.claim import check_folder, make_folder, writing_report
 from cohortlens.studies.output_folder.paths import without_paths
 from cohortlens.studies.output_folder.publish import staged
-from cohortlens.studies.output_folder.summary import SUMMARY_FORMAT, read_summary, write_summary
+from cohortlens.studies.output_folder.summary import read_summary, write_summary
 
 __all__ = [
-    "SUMMARY_FORMAT",
     "check_folder",
     "folder_for",
     "make_folder",
