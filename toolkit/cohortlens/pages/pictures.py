@@ -32,6 +32,7 @@ def picture_of(chart: Chart) -> Picture:
         if chart.simulated:
             figure.text(1, 0, "Simulated data", ha="right", va="bottom", size=8, color="#a6334f")
         # Laid out here, since savefig would first draw everything once more to do it.
+        figure.set_dpi(PRINT_DPI)
         if engine := figure.get_layout_engine():
             engine.execute(figure)
             figure.set_layout_engine(None)
