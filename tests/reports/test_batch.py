@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from small_cohorts import COMMAND, cohortlens, read_json, write_karyotypes
-from widgets.hosts import _server as lab_server
+from widgets.hosts import lab_server
 
 from cohortlens import InputError
 from cohortlens.reports import batch
@@ -109,9 +109,10 @@ def test_a_job_runs_again_only_if_something_changed(rerun, tmp_path, monkeypatch
 def test_a_batch_of_format_1_is_replaced(tmp_path):
     stored = Path(__file__).parents[1] / "studies/stored"
     shutil.copytree(stored / "folder-1", tmp_path / "old")
+    shutil.copy(stored / "simulated-cases.tsv", tmp_path / "cases.tsv")
     shutil.copy(stored / "index-1.html", tmp_path / "index.html")
     (jobs := tmp_path / "jobs.yaml").write_text(
-        "- {name: old, study: karyotype, parameters: {karyotypes: old/cases.tsv, checks: false}}"
+        "- {name: old, study: karyotype, parameters: {karyotypes: cases.tsv, checks: false}}"
     )
     assert [outcome.status for outcome in run_batch(jobs, tmp_path)] == ["done"]
     assert read_json(tmp_path / "old/summary.json")["format"] == 2

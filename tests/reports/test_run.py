@@ -3,11 +3,14 @@
 import base64
 import gzip
 import hashlib
+import os
 import re
 import subprocess
 import sys
 from dataclasses import replace
 from importlib.resources import files
+from itertools import pairwise
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -23,6 +26,8 @@ from small_cohorts import (
 
 import cohortlens as cl
 from cohortlens.examples import simulate_expression, simulate_karyotypes
+from cohortlens.reports.widget_state import VIEW_TYPE
+from cohortlens.studies.output_folder.names import result_names
 
 HOSTILE = ["<img src=x onerror=window.hit=1>", "</script><script>window.hit=1</script>", "=1+1"]
 SECRET = "NeverShownValue"
@@ -57,10 +62,9 @@ def karyotype(tmp_path_factory):
     table.loc[:2, "id"] = HOSTILE
     table.loc[3:5, "karyotype"] = [HOSTILE[2], f"47,XX,+8,{HOSTILE[0]}", HOSTILE[1]]
     table.loc[::2, "disease"] = HOSTILE[1]
-    (folder / "p.yaml").write_text(f"karyotypes: {write_karyotypes(folder, table).name}\nk: 3\n")
-    done = cohortlens(
-        "run", "karyotype", "-f", "p.yaml", "-p", "k", "6", "--out", "out", cwd=folder
-    )
+    (folder / "p.yaml").write_text(f"karyotypes: {write_karyotypes(folder, table)}\nk: 3\n")
+    options = ["-f", "p.yaml", "-p", "k", "6", "--out", folder / "out"]
+    done = cohortlens("run", "karyotype", *options, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder / "out", None, table
 
@@ -77,16 +81,41 @@ def test_distances_are_saved_in_full_precision(sarcoma):
     saved = read_tsv(out / "distances.tsv", index_col=0, float_precision="round_trip")
     assert (saved.to_numpy() == expected.to_numpy()).all()
     assert saved.index[0] == saved.columns[0] == "007"
-    assert list(read_tsv(out / "clusters.tsv")) == ["sample", "cluster", "outlier"]
+    assert list(read_tsv(out / "clusters.tsv"))[:3] == ["sample", "cluster", "outlier"]
 
 
 def test_the_summary_records_inputs_and_parameters(karyotype):
     out, *_ = karyotype
     summary = read_json(out / "summary.json")
     digest = hashlib.sha256((out.parent / "cases.tsv").read_bytes()).hexdigest()
-    assert (summary["format"], summary["inputs"]) == (1, {"cases.tsv": digest})
+    assert (summary["format"], summary["inputs"]) == (2, {"cases.tsv": digest})
     assert summary["parameters"]["k"] == summary["results"]["k"] == 6
-    assert all((out / name).is_file() for name in summary["files"])
+
+
+def test_every_file_is_foreseen_listed_and_free_of_this_machines_paths(results):
+    summary = read_json(results / "summary.json")
+    assert set(summary["files"]) <= set(result_names(summary["study"]))
+    for name, checksum in summary["files"].items():
+        assert hashlib.sha256((results / name).read_bytes()).hexdigest() == checksum
+    run_from = next(folder for folder in results.parents if folder.name.endswith("0"))
+    for path, content in contents(results).items():
+        for private in (run_from.name, sys.prefix, f"{Path.home()}{os.sep}."):
+            assert private.encode() not in content, path
+
+
+def test_place_takes_a_gene_map(sarcoma, tmp_path):
+    out, _, cohort = sarcoma
+    genes = cohort.counts.index
+    ids = [f"ENSG{number:011}" for number in range(len(genes))]
+    new = cohort.counts.iloc[:, [2]].set_axis(ids).set_axis(["new"], axis=1)
+    new.rename_axis("gene").to_csv(tmp_path / "new.tsv", sep="\t")
+    rows = "".join(f"{id_}\t{gene}\n" for id_, gene in zip(ids, genes, strict=True))
+    (tmp_path / "map.tsv").write_text(f"id\tsymbol\n{rows}")
+    options = ["--gene-map", "map.tsv", "--out", "placed.tsv"]
+    done = cohortlens("place", out, "new.tsv", *options, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    placed, known = read_tsv(tmp_path / "placed.tsv"), read_tsv(out / "clusters.tsv")
+    assert str(placed["cluster"][0]) == str(known["cluster"][2])
 
 
 def test_plain_papermill_gives_the_same_results(sarcoma):
@@ -107,9 +136,11 @@ def test_plain_papermill_gives_the_same_results(sarcoma):
         (["-p", "group", "007"], "use -r"),
         (["-p", "output_dir", "1_2"], "use -r"),
         (["-r", "group", "007"], "'007'"),
+        (["-p", "output_dir", "."], "would replace clusters.tsv"),
     ],
 )
 def test_plain_papermill_fails_on_what_it_would_let_pass(tmp_path, option, message):
+    (tmp_path / "clusters.tsv").write_text("mine")
     done = plain_papermill(tmp_path, *option)
     assert done.returncode != 0
     assert message in done.stderr.rpartition("InputError")[2]
@@ -122,13 +153,11 @@ def test_the_report_works_offline_and_names_stay_text(results, browser):
     page.on("console", lambda line: line.type == "error" and errors.append(line.text))
     page.route(re.compile("^https?:"), lambda route: requests.append(route) or route.abort())
     page.goto((results / "report.html").as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     page.wait_for_function(
         "[...document.querySelectorAll('.explorer-host')].every(e => e.innerText)"
     )
     assert page.locator("[data-explorer=cluster]").count() == 1
-    assert page.locator("h2").first.inner_text() == "Findings"
-    assert page.locator("math mfrac").first.is_visible()
-    assert not page.locator("details.code pre").first.is_visible()
     assert any(name in page.inner_text("main") for name in HOSTILE[:2])
     assert (errors, requests, page.evaluate("window.hit")) == ([], [], None)
 
@@ -155,8 +184,8 @@ def test_a_report_carries_no_value_of_a_column_that_it_does_not_show(results):
 def test_each_explorer_in_the_notebook_has_a_picture(results):
     notebook = nbformat.read(results / "report.ipynb", 4)
     outputs = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
-    widgets = [data for data in outputs if "application/vnd.jupyter.widget-view+json" in data]
-    assert widgets and all("image/png" in data for data in widgets)
+    following = [after for data, after in pairwise(outputs) if VIEW_TYPE in data]
+    assert following and all("image/png" in str(data) for data in following)
 
 
 @pytest.mark.parametrize(

@@ -232,7 +232,7 @@ def test_a_run_with_no_folder_never_replaces_another_cohort(tmp_path, monkeypatc
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_stored_folder_is_known_as_its_cohorts_and_is_replaced(tmp_path, version):
     folder = shutil.copytree(STORED / f"folder-{version}", tmp_path / "karyotype")
-    parameters = karyotype(karyotypes=STORED / "folder-1/cases.tsv")
+    parameters = karyotype(karyotypes=STORED / "simulated-cases.tsv")
     summary = read_summary(folder)
     assert (summary["format"], summary["results"]["samples"]) == (version, 40)
     assert folder_for(parameters, input_checksums(parameters), tmp_path) == folder

@@ -108,6 +108,13 @@ def replaceable(folder: Path, parameters: Parameters, more: Iterable[str] = ()) 
     listed = {SUMMARY: None, **summary["files"]} if summary else {}
     names = {SUMMARY, FAILED_NOTEBOOK, *result_names(parameters.study), *more, *listed}
     present = sorted(name for name in names if os.path.lexists(folder / name))
+    results = {(folder / name).resolve() for name in present}
+    for _, path in parameters.paths():
+        if locate(path).path.resolve() in results:
+            raise InputError(
+                f"{path}: this input would be overwritten by the results. "
+                "Rename it, or choose another output folder."
+            )
     with writing_to(folder):
         refuse_foreign(folder, [name for name in present if not _is_ours(folder, name, listed)])
     for inner in {folder / Path(name).parent for name in names}:
@@ -115,12 +122,6 @@ def replaceable(folder: Path, parameters: Parameters, more: Iterable[str] = ()) 
             raise InputError(
                 f"{inner}: results go here, but it is no folder that you can write to. "
                 "Move it, or choose another output folder."
-            )
-    for _, path in parameters.paths():
-        if any((folder / name).samefile(locate(path).path) for name in present):
-            raise InputError(
-                f"{path}: this input would be overwritten by the results. "
-                "Rename it, or choose another output folder."
             )
     return present
 
