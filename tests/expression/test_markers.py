@@ -92,7 +92,7 @@ def test_the_heat_map_names_its_genes_and_tracks(sizes):
     assert set(shown.columns) == set(values.columns)
     assert {r"\$kit^\$", "_old", *shown.index} <= drawn_text(finding)
     if len(sizes) > 1:
-        assert finding.table["marks"].str.startswith("high G").all()
+        assert finding.table["marks"].str.startswith("↑ G").all()
         assert int(shown.index[0][1:]) < 10
     else:
         assert set(shown.index) == set(values.var(axis=1).nlargest(30).index)

@@ -12,14 +12,15 @@ from small_cohorts import write_expression_cohort, write_karyotypes
 from cohortlens.studies.parameters import STUDIES
 
 ROOT = Path(__file__).parents[2]
+RELEASED = Path(__file__).with_name("released_manual.md")
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(<!-- not run -->\n+)?```(python|sh|yaml)\n(.*?)```", re.DOTALL)
 
 
-def script(page):
+def script(page_text):
     """A page's examples as one Python program. Its YAML is the jobs file that its commands read."""
     lines = []
-    for skipped, kind, text in BLOCK.findall(page.read_text("utf-8")):
+    for skipped, kind, text in BLOCK.findall(page_text):
         if skipped:
             continue
         if kind == "yaml":
@@ -31,11 +32,20 @@ def script(page):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("page", [*filter(script, PAGES)], ids=lambda page: page.stem)
-def test_examples_run(page, tmp_path):
+def programs():
+    """Those of today's manual and of the released one, which must keep working; each once."""
+    released = RELEASED.read_text("utf-8").split("\n## ")[1:]
+    texts = {f"0.1.0-{text.split()[0]}": text for text in released}
+    texts |= {page.stem: page.read_text("utf-8") for page in PAGES}
+    names = {script(text): name for name, text in texts.items()}
+    return [pytest.param(program, id=name) for program, name in names.items() if program]
+
+
+@pytest.mark.parametrize("program", programs())
+def test_examples_run(program, tmp_path):
     write_expression_cohort(tmp_path)
     write_karyotypes(tmp_path)
-    (tmp_path / "page.py").write_text(script(page), "utf-8")
+    (tmp_path / "page.py").write_text(program, "utf-8")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         [sys.executable, "page.py"],

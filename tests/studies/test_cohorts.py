@@ -88,7 +88,7 @@ def test_a_patient_counts_once_in_survival(cohort):
     samples = pd.DataFrame(outcome | {"os_status": [int(n < 16) for n in range(20)]}, names)
     study = cl.SarcomaStudy(expression=cohort.counts.set_axis(names, axis=1), samples=samples)
     assert study.cohort.patients.nunique() == 10
-    assert study.survival.table[["patients", "events"]].sum().tolist() == [10, 8]
+    assert study.survival.table[["cases", "deaths"]].sum().tolist() == [10, 8]
 
 
 @pytest.mark.parametrize(
@@ -98,6 +98,10 @@ def test_real_cohorts_count_their_patients(data, name, patients):
     folder = data / "expression/cohorts" / name
     study = cl.SarcomaStudy(expression=folder / "expression.tsv.gz", samples=folder / "samples.tsv")
     assert study.cohort.patients.nunique() == patients
+
+
+def test_serial_karyotypes_count_their_patients(data):
+    assert cl.KaryotypeStudy(karyotypes=data / "karyotypes/beataml.tsv").patient_count == 714
 
 
 def test_a_changed_step_forgets_what_rested_on_it_and_no_more(cohort):

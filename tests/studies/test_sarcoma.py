@@ -179,6 +179,7 @@ def test_a_long_wait_is_announced_with_the_subtypes(tmp_path, monkeypatch, capsy
     study = SarcomaStudy(**write_expression_cohort(tmp_path), output_dir=tmp_path / "out")
     study.forecast()
     assert "The paper's distances will take" in capsys.readouterr().err
-    assert [path.name for path in (tmp_path / "out/checkpoint").iterdir()] == ["subtypes.html"]
+    preview = (tmp_path / "out/checkpoint/subtypes.html").read_text("utf-8")
+    assert "fall into 2 groups" in preview and "still being computed" in preview
     monkeypatch.undo()
     assert study.contributions

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from cohortlens.studies.articles.karyotype import KaryotypeArticle
 
 SUPPLEMENT_METRICS = ("jaccard", "sokal_michener", "goodman_kruskal")
-RISK_SCHEMES = {"eln2022": "ELN 2022", "ipssr": "IPSS-R"}
 
 
 class KaryotypeStudy(Study):
@@ -49,6 +48,12 @@ class KaryotypeStudy(Study):
     @property
     def scored(self) -> Scored:
         return self.cohort.scored
+
+    @property
+    def patient_count(self) -> int:
+        """Those whose karyotypes were all refused count too, as the report lists their rows."""
+        assert self.given.patients is not None
+        return int(self.given.patients.nunique())
 
     @property
     def lesions(self) -> pd.DataFrame:
@@ -92,7 +97,7 @@ class KaryotypeStudy(Study):
         return describe_groups(self.cohort, self.grouping)
 
     @step
-    def risk_groups(self) -> dict[str, Finding]:
+    def risk_groups(self) -> dict[str, Any]:
         """The groups by clinical risk, under each scheme that fits the disease."""
         return risk_groups(self.cohort, self.grouping, self.groups)
 
@@ -103,7 +108,7 @@ class KaryotypeStudy(Study):
         if self.survival is None or self.survival.untested:
             return None
         labels = self.independent_labels
-        schemes = {RISK_SCHEMES[name]: self.cases[name][labels.index] for name in self.risk_groups}
+        schemes = {each.title: each.categories for each in self.risk_groups.values()}
         outcome = find_outcome(self.annotations, chosen.time, chosen.event)
         labellings = {"the groups": labels, **schemes}
         return compare_concordance(outcome, labellings, self.cohort.patients, chosen.seed)

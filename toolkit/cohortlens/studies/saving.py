@@ -69,7 +69,7 @@ def _summary(article: "Article[Any]") -> dict[str, Any]:
     results = {
         "method": study.method_name,
         "samples": len(grouping.labels),
-        "patients": study.cohort.patients.nunique(),
+        "patients": study.patient_count,
         "k": grouping.k,
         "cluster_sizes": grouping.table()["size"].to_dict(),
         "cluster_names": {group.label: group.name for group in article.report.groups},

@@ -189,6 +189,10 @@ class Study(ABC):
         return self.annotations[list(dict.fromkeys(filter(None, asked)))]
 
     @property
+    def patient_count(self) -> int:
+        return int(self.cohort.patients.nunique())
+
+    @property
     def independent_labels(self) -> pd.Series:
         """One label for each patient, which tests may count as separate observations."""
         return self.grouping.labels[one_per_patient(self.cohort)]

@@ -111,7 +111,7 @@ def associations(
     columns = [name for name in others if depth is None or name != LIBRARY_SIZE]
     by_depth = columns != others and depth_ratio >= DEPTH_RATIO
     warning = paragraph(
-        f"The clusters closely follow {in_words(columns, 8)}: if "
+        f"The clusters closely follow {in_words(columns, 5)}: if "
         f"{'that' if len(columns) == 1 else 'any of these'} reflects how the samples were "
         "collected or processed, so may the clusters."
         if columns

@@ -69,11 +69,11 @@ def describe_subtypes(
 
 
 def _marks(rows: pd.DataFrame, brief: bool = False) -> str:
-    """`high CD3D, MAL; low CD19`, or in brief only the side that leads."""
+    """`↑ CD3D, MAL; ↓ CD19`, or in brief and in words only the side that leads."""
     rows = leading_markers(rows, 3) if brief else rows
     sides = {
-        "high": rows.loc[rows["score"] > 0, "gene"].head(RAISED_NAMED),
-        "low": rows.loc[rows["score"] < 0, "gene"].head(LOWERED_NAMED),
+        "high" if brief else "↑": rows.loc[rows["score"] > 0, "gene"].head(RAISED_NAMED),
+        "low" if brief else "↓": rows.loc[rows["score"] < 0, "gene"].head(LOWERED_NAMED),
     }
     join = in_words if brief else ", ".join
     return "; ".join(f"{way} {join(list(map(str, own)))}" for way, own in sides.items() if len(own))

@@ -19,13 +19,15 @@ function standInModel(state) {
     set(name, value) {
       if (state[name] === value) return;
       state[name] = value;
-      listeners.filter(({ event }) => event === `change:${name}`).forEach(({ call }) => call());
+      for (const { event, call } of listeners) if (event === `change:${name}`) call();
     },
     on(events, call) {
       listeners.push(...events.split(" ").map((event) => ({ event, call })));
     },
     off(event, call) {
-      listeners = listeners.filter((l) => (event && l.event !== event) || (call && l.call !== call));
+      listeners = listeners.filter(
+        (l) => (event && l.event !== event) || (call && l.call !== call),
+      );
     },
     save_changes() {},
     send() {},

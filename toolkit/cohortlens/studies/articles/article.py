@@ -135,10 +135,14 @@ class Article(ABC, Generic[AnyStudy]):
         return {"clusters": ""}
 
     def _size(self) -> str:
-        cohort = self.study.cohort
-        samples, patients = len(cohort.samples), cohort.patients.nunique()
+        study = self.study
+        samples, rows = len(study.cohort.samples), len(study.given.annotations)
         size = counted(samples, self.noun)
-        return size if samples == patients else f"{size} of {counted(patients, 'patient')}"
+        if samples != rows:
+            size += f" from {counted(rows, 'row')}"
+        if study.patient_count != rows:
+            size += f" of {counted(study.patient_count, 'patient')}"
+        return size
 
     def _warnings(self) -> list[str | None]:
         links = self.study.associations
@@ -222,7 +226,9 @@ class Article(ABC, Generic[AnyStudy]):
         study = self.study
         own = {} if study.method_name == "paper" else study.explanations
         return [
-            self._panel("null_test", "Is there more grouping than chance?", study.structure),
+            self._panel(
+                "null_test", "Is there more grouping than chance?", study.structure, open=True
+            ),
             self._panel(
                 "stability", "Does each group come back?", study.stability, file="stability"
             ),

@@ -10,7 +10,7 @@ from cohortlens.finding import Finding
 from cohortlens.pages.report import Group, Panel, Section
 from cohortlens.studies.articles.article import SHORT_TABLE, Article
 from cohortlens.studies.articles.paper_figures import figure_maker, mercator_views
-from cohortlens.studies.karyotype import RISK_SCHEMES, KaryotypeStudy
+from cohortlens.studies.karyotype import KaryotypeStudy
 from cohortlens.studies.stored.karyotypes import FittedKaryotypes
 from cohortlens.wording import counted, percent
 
@@ -111,7 +111,7 @@ class KaryotypeArticle(Article[KaryotypeStudy]):
     def _known_label_panels(self) -> list[Panel]:
         study = self.study
         risks = [
-            self._panel(name, f"Risk groups: {RISK_SCHEMES[name]}", finding, file=name)
+            self._panel(name, f"Risk groups: {finding.title}", finding, file=name)
             for name, finding in study.risk_groups.items()
         ]
         return [
