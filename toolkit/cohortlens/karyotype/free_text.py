@@ -5,6 +5,7 @@ Only what has the form of ISCN stays, and a few phrases that laboratories write 
 
 import re
 
+from cohortlens.karyotype.iscn.layout import Layout
 from cohortlens.karyotype.iscn.text import DATE_OR_NUMBER, FOREIGN_WORD, LEFT_OUT, Source
 
 _LONGEST_SHOWN = 1000
@@ -13,7 +14,7 @@ _PHRASES = re.compile(
     r"|no (?:metaphases?|mitos[ei]s|growth|material|analysis|results?|data|sample|cells)"
     r"|not (?:done|available|evaluable|performed|tested)|(?:culture )?fail(?:ed|ure)"
     r"|insufficient(?: (?:metaphases|material|sample))?|complex(?: ?karyotype)?"
-    r"|incomplete|unknown|pending|none|n[./]?[ad]\.?)(?![^\W\d_])"
+    r"|unknown|pending|none|n[./]?[ad]\.?)(?![^\W\d_])"
 )
 # Numbers alone may be an age or a day. One between the commas of a clone is a chromosome.
 _NUMBERS = re.compile(r"[\d\s.,/:()-]*")
@@ -26,20 +27,17 @@ _TWO_WORDS = re.compile(r"\w\s+\w")
 _PROBE_TERMS = re.compile(r"\s+(?:con|sep|amp|enh|dim|mv|sp|st|x\d)\b\s*")
 
 
-def free_text_in(source: Source, tails: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def free_text_in(source: Source, layout: Layout) -> list[tuple[int, int]]:
     """The stretches of a karyotype, as typed, that must not be repeated."""
     text = source.spelt
-    hidden = [(end_of_iscn(text, *tail), tail[1]) for tail in tails]
-    hidden = [(start, end) for start, end in hidden if start < end]
+    hidden = [(cut, end) for at, end in layout.tails if (cut := _end_of_iscn(text, at, end)) < end]
     for start, end in sorted(source.strays):
         # Once a comment has begun, even a number in it may be an age or part of a date.
         begun = any(earlier < start for earlier, _ in hidden)
         if not _PHRASES.fullmatch(text, start, end) and (begun or not _is_iscn(text, start, end)):
             hidden.append((start, end))
-    known = [*tails, *source.strays]
-    for problem in source.problems:  # words inside the parentheses of an event that was read
-        if not any(start <= problem.start < end for start, end in known):
-            hidden += _words_after_blanks(text, problem.start, problem.end)
+    for span in layout.garbled:
+        hidden += _words_among_bands(text, *source.locate(*span)[1:])
     return _merged(text, sorted(hidden))
 
 
@@ -63,7 +61,7 @@ def _is_iscn(text: str, start: int, end: int) -> bool:
     return not _NUMBERS.fullmatch(piece) or bool(_IN_A_LIST.match(text, start))
 
 
-def end_of_iscn(text: str, start: int, end: int) -> int:
+def _end_of_iscn(text: str, start: int, end: int) -> int:
     """Where free text begins in a FISH or array result, whose parentheses may name any gene."""
     bare = _GROUP.sub(_blanked_if_probes, text[start:end])
     found = (pattern.search(bare) for pattern in (FOREIGN_WORD, DATE_OR_NUMBER, _LAST_NUMBER))
@@ -78,14 +76,10 @@ def _blanked_if_probes(group: re.Match[str]) -> str:
     return "(" * len(group[0]) if probes else group[0]
 
 
-def _words_after_blanks(text: str, start: int, end: int) -> list[tuple[int, int]]:
+def _words_among_bands(text: str, start: int, end: int) -> list[tuple[int, int]]:
     words = (m for p in (FOREIGN_WORD, DATE_OR_NUMBER) for m in p.finditer(text, start, end))
-    apart = (m for m in words if text[m.start() - 1].isspace() or _is_long_word(m[0]))
-    return [m.span() for m in apart if not _PHRASES.fullmatch(m[0])]
-
-
-def _is_long_word(word: str) -> bool:
-    return len(word) > 3 and word.isalpha() and "or" not in word[:3] and not word.endswith("or")
+    # A slip of a letter or two, as in (qllq14), stays.
+    return [m.span() for m in words if text[m.start() - 1].isspace() or len(m[0].strip("pq")) > 2]
 
 
 def _merged(text: str, hidden: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -13,13 +13,13 @@ from cohortlens.karyotype.iscn.cell import Cell, build_cell
 from cohortlens.karyotype.iscn.layout import Layout, read_layout
 from cohortlens.karyotype.iscn.lineage import Memory
 from cohortlens.karyotype.iscn.model import (
+    AGAINST_NORMAL,
     BandSets,
     Clone,
     Lesion,
     Masks,
     Problem,
     Status,
-    is_normal,
     union,
 )
 from cohortlens.karyotype.iscn.scoring import Reading, as_clone, score_cells
@@ -48,6 +48,9 @@ class Karyotype(BandSets):
     _layout: Layout = field(default_factory=Layout)
     _readings: list[Reading] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self._own = [reading for reading in self._readings if not reading.cell.draft.donor]
+
     @property
     def status(self) -> Status:
         if not self._own:
@@ -68,9 +71,7 @@ class Karyotype(BandSets):
         """The same with `…` for each comment, name or date, so that it can go into a report."""
         if not self._readings:
             return _refusal(shown_if_refused(self.text), self.problems[0].cause)
-        if not (self.problems or self._layout.tails):
-            return self
-        if not (hidden := free_text_in(self._source, self._layout.tails)):
+        if not (hidden := free_text_in(self._source, self._layout)):
             return self
         source, moved = self._source.hiding(hidden)
         problems: dict[tuple[int, str], Problem] = {}
@@ -108,17 +109,13 @@ class Karyotype(BandSets):
     @property
     def normal(self) -> bool:
         """Whether it is complete, and has no lesion that counts or is in doubt."""
-        return is_normal(self.complete, (lesion.why_not_counted for lesion in self.lesions))
+        return self.complete and not any(x.why_not_counted in AGAINST_NORMAL for x in self.lesions)
 
     @property
     def modal_number(self) -> int | None:
         """The number of chromosomes in the largest abnormal clone of the lowest ploidy."""
         own = self._own
         return own[self._gathered.modal_clone - 1].cell.draft.middle_count if own else None
-
-    @cached_property
-    def _own(self) -> list[Reading]:
-        return [reading for reading in self._readings if not reading.cell.draft.donor]
 
     @cached_property
     def _gathered(self) -> CaseLesions:

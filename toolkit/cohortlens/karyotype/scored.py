@@ -1,6 +1,8 @@
 """A table of karyotypes as its lesions, and the tables that follow from them on demand."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -10,12 +12,27 @@ import pandas as pd
 
 from cohortlens.errors import InputError, some_of
 from cohortlens.karyotype.bands import FEATURE_BITS, FEATURES, NAMES
-from cohortlens.karyotype.iscn.model import Lesion, Masks, is_normal, union
+from cohortlens.karyotype.iscn.model import AGAINST_NORMAL, Lesion, Masks, union
 from cohortlens.karyotype.lesions.risk import Assessment, assess, ploidy_class
 
 _ROW_BYTES = -(-len(FEATURES) // 8)
 _ROWS_AT_ONCE = 128
 _HANDLE = "lesions"
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Pause the cycle collector, which would scan a large table's tuples over and over."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # what was made counts as old, without being scanned
+            gc.freeze()
+            gc.unfreeze()
+        if collecting:
+            gc.enable()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,22 +55,25 @@ class Scored:
     notes: tuple[str, ...] = ()
 
     @cached_property
+    @uncollected()
     def features(self) -> pd.DataFrame:
         """Units × 2,748 booleans: is each band lost, gained or fused?"""
         masks = self.as_read["bits"].tolist()
         for unit, parts in enumerate(self._by_unit(self.lesions["bits"].tolist())):
-            masks[unit] = union([masks[unit], *parts])
+            if parts:
+                masks[unit] = union([masks[unit], *parts] if any(masks[unit]) else parts)
         # The handle holds a copy without this cache, so that dropping the frame frees it.
         return feature_table(masks, self.as_read.index, replace(self)._itself)
 
     @cached_property
     def normal(self) -> pd.Series:
         """Whether each unit was read in full, and has no lesion that counts or is in doubt."""
-        reasons = self._by_unit(self.lesions["why_not_counted"].tolist())
-        found = list(map(is_normal, self.as_read["complete"], reasons))
-        return pd.Series(found, self.as_read.index, dtype=bool, name="normal")
+        normal = self.as_read["complete"].to_numpy(copy=True)
+        normal[self._owners[self.lesions["why_not_counted"].isin(AGAINST_NORMAL)]] = False
+        return pd.Series(normal, self.as_read.index, name="normal")
 
     @cached_property
+    @uncollected()
     def units(self) -> pd.DataFrame:
         """Each unit's `case`, `karyotype`, the names of its counted `lesions`, and if `normal`."""
         names = self._by_unit(self.lesions["lesion"].where(self.lesions["counted"], "").tolist())
@@ -62,6 +82,7 @@ class Scored:
         return self.as_read[["case", "karyotype"]].assign(lesions=lesions, normal=self.normal)
 
     @cached_property
+    @uncollected()
     def cases(self) -> pd.DataFrame:
         """Each unit's modal number, ploidy class, number of abnormalities and risk groups."""
         index = self.as_read.index

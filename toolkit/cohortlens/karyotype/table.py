@@ -1,8 +1,6 @@
 """Read many karyotypes, each distinct string once."""
 
-import gc
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple, TypeVar
@@ -14,7 +12,7 @@ from cohortlens.errors import InputError, some_of, suggestion
 from cohortlens.karyotype.iscn.model import Lesion, Masks, Problem, Status, union
 from cohortlens.karyotype.iscn.text import LEFT_OUT
 from cohortlens.karyotype.parse import Karyotype, as_text, parse_karyotype
-from cohortlens.karyotype.scored import Scored, feature_table
+from cohortlens.karyotype.scored import Scored, feature_table, uncollected
 from cohortlens.runtime import progress_bar
 
 UNITS = ("case", "clone")
@@ -45,22 +43,7 @@ class _Summary(NamedTuple):
     problems: tuple[Problem, ...]
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Parsing makes millions of tuples and no cycles, and Python would scan them over and over."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():  # what was made counts as old, without being scanned
-            gc.freeze()
-            gc.unfreeze()
-        if collecting:
-            gc.enable()
-
-
-@_uncollected()
+@uncollected()
 def score_table(karyotypes: pd.Series, unit: str = "case") -> Scored:
     """Score a Series of ISCN strings, indexed by id, by `case` or by `clone`.
 
@@ -97,7 +80,7 @@ def _notes(summaries: list[_Summary]) -> tuple[str, ...]:
     return (note,) if cut else ()
 
 
-@_uncollected()
+@uncollected()
 def lgf_matrix(strings: pd.Series | Iterable[str]) -> pd.DataFrame:
     """Samples × 2,748 booleans: is each of 916 bands lost, gained or fused in any clone?
 

@@ -60,13 +60,13 @@ def build_cell(source: Source, draft: Draft, memory: Memory, earlier: list[Cell]
     elif draft.parent:
         parents = _parents(source, draft, earlier)
     own, removals = own_entries(source, draft, memory)
-    readings = (
-        _derive(draft, own, removals, parent, lost)
-        for parent in parents[:MOST_PARENTS] or (None,)
-        for lost in ((False, True) if removals else (False,))
-    )
-    cell, absent = likeliest = next(readings)
+    cell, absent = likeliest = _derive(draft, own, removals, parents[0] if parents else None, False)
     if (parents or removals) and cell.miss:
+        readings = (
+            _derive(draft, own, removals, parent, lost)
+            for parent in parents[:MOST_PARENTS] or (None,)
+            for lost in ((False, True) if removals else (False,))
+        )
         cell, absent = next((reading for reading in readings if not reading[0].miss), likeliest)
     for removal in absent:
         source.report(*removal[:2], "it takes away no event that the clone surely inherited")

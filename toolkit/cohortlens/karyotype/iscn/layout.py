@@ -60,6 +60,12 @@ class Layout:
     chimera: bool = False
     unread: bool = False
 
+    @property
+    def garbled(self) -> list[Range]:
+        """The events whose bands could not be read."""
+        events = (written for draft in self.drafts for written in draft.events)
+        return [(a, b) for a, b, item in events for change in item.changes if change.faulty]
+
 
 _COUNT = r"(?:2[3-9]|[3-9]\d|[12]\d\d)"
 _OPENING = re.compile(
@@ -81,7 +87,7 @@ _PARENT = re.compile(
 _LATE_SEX = re.compile(r"\??[xy]{1,4}c?")
 _DOUBLED = re.compile(rf",?\((?P<inner>{_COUNT},[xy].*?)\)x(?P<times>[2-4])")
 # Commas inside a pair of parentheses do not end a field.
-_FIELD = re.compile(r"(?P<cells>\[\d+\])|(?:\([^()]*\)|\[(?!\d+\])|[^,\[])+")
+_FIELD = re.compile(r"(?P<cells>\[\d+\])|(?:[^,\[(]+|\([^()]*\)|\[(?!\d+\])|\()+")
 # A composite may give each event a cell count. The clone's is the one that no event follows.
 _LAST_BRACKET = re.compile(r"(?<!\()\[(?!\d+\](?:\[|,?[-+?]+[\dxymrdi]|,?[a-z]+\(|,\w+\[))|\(\[cp")
 _CELLS = re.compile(r"\(?\[(?P<cp>cp)?(?P<cells>\d{1,5})?(?P<rest>[^\[\]]*)\]?")
@@ -134,14 +140,15 @@ def _read_piece(source: Source, layout: Layout, start: int, end: int, donor: boo
     text = source.compact
     clone_end, is_tail = where_banding_ends(text, start, end)
     # Of two whole clones joined by “or”, neither can be scored.
-    either = _EITHER.match(text, max(start - 3, 0)) or _EITHER.match(text, max(end - 3, 0))
+    either = "or" in text and any(_EITHER.match(text, max(at - 3, 0)) for at in (start, end))
     draft = None if either else _read_clone(source, start, clone_end, donor)
     if draft:
         layout.drafts.append(draft)
         start = draft.end
     elif not layout.drafts:
         return False
-    _report_rest(source, layout, start, clone_end if is_tail else end)
+    if start < end:
+        _report_rest(source, layout, start, clone_end if is_tail else end)
     if is_tail:
         _read_tail(source, layout, clone_end, end, donor)
     return True
@@ -172,7 +179,7 @@ def _report_rest(source: Source, layout: Layout, start: int, end: int) -> None:
 
 def _read_clone(source: Source, start: int, end: int, donor: bool) -> Draft | None:
     text = source.compact
-    bracket = _LAST_BRACKET.search(text, start, end)
+    bracket = _LAST_BRACKET.search(text, start, end) if "[" in text else None
     body = text[start : bracket.start() if bracket else end].rstrip(".,;`\"'")
     body_end = start + len(body if "[" in body else body.rstrip("]"))
     header = _HEADER.match(text, start, body_end)
@@ -192,10 +199,10 @@ def _read_clone(source: Source, start: int, end: int, donor: bool) -> Draft | No
 def _is_clone(draft: Draft, header: re.Match[str], follows: str) -> bool:
     """A number or a letter alone proves nothing: a clone shows two of its usual parts."""
     counted = bool(header["low"] or header["none"] or header["ploidy"])
+    if counted and (draft.sex.strip("?") or draft.parent or draft.incomplete):
+        return True
     readable = follows == "," and any(written.item.changes for written in draft.events[:2])
-    if counted:
-        return bool(draft.sex.strip("?") or draft.parent or readable or draft.incomplete)
-    return bool(draft.parent or len(draft.sex) > 1) and readable
+    return readable and bool(counted or draft.parent or len(draft.sex) > 1)
 
 
 def _read_sex_and_parent(source: Source, draft: Draft, position: int, end: int) -> int:

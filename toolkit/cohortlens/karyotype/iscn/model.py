@@ -1,6 +1,6 @@
 """What a parsed karyotype is made of: clones, events, lesions, and what was left out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -150,6 +150,5 @@ class Lesion(NamedTuple):
     bits: Masks
 
 
-def is_normal(complete: bool, reasons: Iterable[str]) -> bool:
-    """Whether a unit is normal, given each of its lesions' `why_not_counted`."""
-    return complete and all(reason not in ("", "doubtful") for reason in reasons)
+# A case is not normal if a lesion has one of these as its `why_not_counted`.
+AGAINST_NORMAL = ("", "doubtful")

@@ -68,7 +68,8 @@ class Source:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.spelt = self.compact = text.translate(_SPELLING)
+        plain = text.isascii() and "{" not in text and "}" not in text and "\\" not in text
+        self.spelt = self.compact = text.lower() if plain else text.translate(_SPELLING)
         if _MAY_HAVE_BLANKS.search(self.spelt):
             self.compact = _BLANKS.sub(self._kept, self.spelt)
         self.problems: list[Problem] = []

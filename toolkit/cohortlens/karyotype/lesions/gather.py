@@ -110,6 +110,8 @@ class CaseLesions:
     def _add_baseline(self, number: int, clone: Reading) -> None:
         """The changes that the count and the sex chromosomes show, without an event."""
         cell, (loss, gain, _) = clone.cell, clone.baseline_masks
+        if cell.ploidy == len(cell.sex) == 2 and not (loss or gain or cell.draft.doubled):
+            return
 
         def add(identity: Identity, span: Range, change: int, lost: int = 0, got: int = 0) -> None:
             relative = (0, 0) if identity.kind == "ploidy" else (lost, got)
@@ -179,7 +181,7 @@ class CaseLesions:
     def _match(self, new: Identity, clone: int, constitutional: bool) -> _Found | None:
         for found in self._by_chromosomes.get(new.chromosomes, ()):
             old = found.identity
-            if found.constitutional != constitutional or not same_name(old, new):
+            if found.constitutional != constitutional or not (old is new or same_name(old, new)):
                 continue
             if old is new or {*old.bands} <= {*new.bands} or {*new.bands} <= {*old.bands}:
                 return found
