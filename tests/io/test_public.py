@@ -276,6 +276,7 @@ def test_the_public_karyotype_study(server, mitelman_zip, tmp_path, cache):
     packed = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(mitelman_zip)) as few, zipfile.ZipFile(packed, "w") as many:
         lesions = ["t(8;14)(q24;q32)", "t(14;18)(q32;q21)"] * 10
+        lesions[:4] = [f"del(6)(q21),{text}" for text in lesions[:4]]
         rows = {
             "KCLONE": [f"9\t{n}\t1\t1\t46\t46\t46,XY,{text}\t" for n, text in enumerate(lesions)],
             "CYTOGEN": [f"9\t{n}\tM\t9\t\t1801\t" for n in range(len(lesions))],
