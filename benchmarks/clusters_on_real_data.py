@@ -1,4 +1,4 @@
-"""The tables of docs/clustering.md. Name `steadiness`, `subtypes` or `events`; the default is all.
+"""The figures of docs/clustering.md and docs/abrams-2021.md: `steadiness`, `events` or `paper`.
 
 Nothing here is timed.
 """
@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 
 from cohortlens.cluster import cluster_profiles, compare_labels
+from cohortlens.interpret.cooccurrence import cooccurrence
 from cohortlens.interpret.events import find_events
-from cohortlens.karyotype import score_table
+from cohortlens.karyotype import KaryotypeCohort, score_table
+from cohortlens.karyotype.methods import Mercator
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data/karyotypes"
 TABLES = (
@@ -25,18 +27,6 @@ TABLES = (
     "tcga_laml",
 )
 DRAWS = 10
-SUBTYPES = {
-    "Trisomy of both chromosomes 4 and 10": "Hyperdiploid with +4 and +10",
-    "Hyperdiploidy without trisomy of both chromsomes 4 and 10": "Other hyperdiploid",
-    "TCF3-PBX1": "TCF3-PBX1",
-    "BCR-ABL1": "BCR-ABL1",
-    "MLL-Rearranged": "KMT2A rearranged",
-    "Hypodiploid": "Hypodiploid",
-    "ETV6-RUNX1": "ETV6-RUNX1",
-    "iAMP21": "iAMP21",
-    "TCF3-HLF": "TCF3-HLF",
-    "None of the above": "None of these",
-}
 CALLS = {
     "t_15_17": "t(15;17)",
     "t_8_21": "t(8;21)",
@@ -47,7 +37,7 @@ CALLS = {
 
 
 @cache
-def cohort(name):
+def cohort_of(name):
     table = pd.read_csv(DATA / f"{name}.tsv", sep="\t", dtype=str, index_col="id")
     features = score_table(table["karyotype"].fillna("")).features
     return table.loc[features.index], features
@@ -69,7 +59,7 @@ def three_rules(features):
 def steadiness():
     rows = []
     for name in TABLES:
-        features = cohort(name)[1]
+        features = cohort_of(name)[1]
         whole = three_rules(features)
         parts = [three_rules(features.sample(frac=0.9, random_state=draw)) for draw in range(DRAWS)]
         cells = [
@@ -80,33 +70,24 @@ def steadiness():
     print_table(["table", "cases", "default", "largest long step", "best-scoring long step"], rows)
 
 
-def subtypes():
-    table, features = cohort("target_all")
-    found = cluster_profiles(features)
-    names = find_events(features, found).cluster_names
-    kind = found.labels.map(names).str.replace(r"^(high hyperdiploid):.*", r"\1", regex=True)
-    subtype = table["molecular_subtype"].replace("None of above", "None of the above").dropna()
-    kind, rows = kind[subtype.index], []
-    for source, title in SUBTYPES.items():
-        own = kind[subtype == source]
-        counts = own[own != "normal"].value_counts().sort_index()
-        top = counts.sort_values(ascending=False, kind="stable").head(2)
-        places = [f"“{name}” {count} of {(kind == name).sum()}" for name, count in top.items()]
-        rows.append([title, len(own), (own == "normal").sum(), *places, "", ""][:5])
-    print_table(["subtype", "cases", "normal", "most are in", "then in"], rows)
-    known = subtype[subtype != "None of the above"]
-    print(found.describe())
-    for title, labels in (("clusters", found.labels), ("clusters pooled by name", kind)):
-        rand = compare_labels(known, labels).adjusted_rand
-        print(f"Adjusted Rand index of {title}, on {len(known)} cases with a subtype: {rand:.2f}")
-    strings = table.loc[subtype.index[subtype == "ETV6-RUNX1"], "karyotype"].str.lower()
-    print(
-        f"ETV6-RUNX1 strings with t(12;21): {strings.str.contains('t(12;21)', regex=False).sum()}\n"
-    )
+def paper():
+    """What the paper's claims are tested against, under its own method."""
+    cohort = KaryotypeCohort.from_features(cohort_of("mitelman_all")[1])
+    found = Mercator().fit(cohort)
+    print(*found.notes, find_events(cohort, found).describe(), sep="\n")
+    for metric in ("sokal_michener", "goodman_kruskal"):
+        other = Mercator(metric=metric, k=found.k).fit(cohort)
+        largest = other.labels.value_counts()[other.clusters].max()
+        rand = compare_labels(found.labels, other.labels).adjusted_rand
+        print(f"{metric}: largest {largest}, ARI {rand:.2f}.", find_events(cohort, other).headline)
+    diploid = cohort.cases["modal_number"].between(40, 50).fillna(False)
+    for title, own in (("all", cohort), ("40 to 50", cohort.subset(cohort.samples[diploid]))):
+        pairs = cooccurrence(own)
+        print(f"{title}:", *(pairs.describe_pair(first, "+21") for first in ("−14", "+14")))
 
 
 def events():
-    table, features = cohort("amlsg")
+    table, features = cohort_of("amlsg")
     presence, rows = find_events(features, cluster_profiles(features)).presence, []
     for column, event in CALLS.items():
         called = pd.to_numeric(table[column]).dropna() == 1
@@ -118,6 +99,6 @@ def events():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (steadiness, subtypes, events)}
+    parts = {part.__name__: part for part in (steadiness, events, paper)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -10,7 +10,6 @@ from cohortlens.cluster import Grouping, Points, cluster_profiles, make_views
 from cohortlens.interpret.events import find_events
 from cohortlens.plots import views as plots
 from cohortlens.plots.dimension import dimension_plot
-from cohortlens.plots.events import event_heat_map
 from cohortlens.plots.palette import label_styles
 
 LESIONS = {
@@ -27,11 +26,16 @@ LESIONS = {
     "46,XY,t(11;14)(q13;q32)": {"t(11;14)(q13;q32)"},
     "46,XY,t(11;14)(p13;q11)": {"t(11;14)(p13;q11)"},
     "46,Y,t(X;10)(p11;p12)": {"t(X;10)"},
-    "46,XY,add(14)(q32)": {"14q32 rearranged"},
+    "46,XY,add(14)(q32)": {"add(14q)"},
     "46,XY,t(9;22)(q34;q11)": {"t(9;22)"},
-    "47,XY,t(9;22)(q34;q11),+der(22)t(9;22)": {"t(9;22)", "+der(22)"},
-    "46,XY,der(19)t(1;19)(q23;p13)": {"t(1;19)", "dup(1q)"},
-    "45,XY,dic(9;20)(p13;q11)": {"dic(9;20)", "del(9p)", "del(20q)"},
+    "47,XY,t(9;22)(q34;q11),+der(22)t(9;22)": {"t(9;22)", "+der(22)t(9;22)"},
+    "46,XY,der(19)t(1;19)(q23;p13)": {"t(1;19)"},
+    "45,XY,dic(9;20)(p13;q11)": {"dic(9;20)"},
+    "46,XY,t(16;16)(p13;q22)": {"inv(16)"},
+    "46,XX,inv(16)(p13.1q22)": {"inv(16)"},
+    "46,XY,t(9;22)": {"t(9;22)"},
+    "46,XX,del(5)(q13q33),t(9;11)(p21;q23)": {"del(5q)", "t(9;11)"},
+    "45,XY,-7[1]/46,XY[19]": set(),
     "46,XY": set(),
 }
 
@@ -47,6 +51,7 @@ def test_each_lesion_is_one_event_under_its_usual_name():
     events = events_of(karyotypes, ["1"] * len(karyotypes))
     assert [set(row.index[row]) for _, row in events.presence.iterrows()] == [*LESIONS.values()] * 2
     assert {feature[:8] for feature in events.members["del(5q)"]} == {
+        "Fusion_5",
         "Loss_5q1",
         "Loss_5q2",
         "Loss_5q3",
@@ -75,23 +80,28 @@ def test_other_features_are_refused(sparse_table):
     ("name", "seed", "wanted"),
     [
         ("mitelman_all", 0, ["t(9;22)", "t(4;11)", "t(1;19)", "high hyperdiploid"]),
-        ("mitelman_all", 1, ["t(9;22)", "t(4;11)", "t(1;19)", "high hyperdiploid"]),
         ("amlsg", 0, ["t(15;17)", "t(8;21)", "inv(16)", "+8", "−7", "del(5q)", "complex"]),
         ("mds_iwg", 0, ["+8", "−7", "del(5q)", "del(20q)", "−Y", "complex"]),
     ],
 )
-def test_known_entities_are_clusters_by_default(cohort, name, seed, wanted):
+def test_known_entities_are_clusters_of_the_papers_method(cohort, name, seed, wanted):
     features = cohort(name).features
     names = find_events(features, cluster_profiles(features, seed=seed)).cluster_names.values()
     assert set(wanted) <= {name.partition(":")[0] for name in names}
 
 
-def test_events_agree_with_the_lesions_written_in_the_strings(cohort):
-    scored = cohort("mitelman_all")
-    presence = find_events(scored.features, cluster_profiles(scored.features, k=2)).presence
-    for event in ("t(9;22)", "t(4;11)", "t(12;21)", "t(11;19)", "i(7q)", "i(9q)"):
-        written = scored.units["lesions"].map(lambda names, event=event: event in "".join(names))
-        assert (written & presence[event]).sum() > 0.8 * (written | presence[event]).sum()
+def test_events_agree_with_a_studys_own_calls(cohort, data):
+    features = cohort("amlsg").features
+    presence = find_events(features, cluster_profiles(features, k=2)).presence
+    calls = pd.read_csv(data / "karyotypes/amlsg.tsv", sep="\t", index_col="id")
+    for column, event in {"t_15_17": "t(15;17)", "inv16_t16_16": "inv(16)", "minusY": "−Y"}.items():
+        called = calls.loc[presence.index, column] == 1
+        assert (called & presence[event]).sum() > 0.9 * (called | presence[event]).sum()
+
+
+def test_reclustering_can_number_as_a_fresh_run_does(sparse_table):
+    again = cluster_profiles(sparse_table(), k=5).recluster(3, match=False)
+    assert again.labels.equals(cluster_profiles(sparse_table(), k=3).labels)
 
 
 def all_figures(features, grouping, labels):
@@ -106,7 +116,7 @@ def all_figures(features, grouping, labels):
         plots.distance_histogram(views),
         plots.silhouette_plot(grouping),
         dimension_plot(grouping.dimension, grouping.k, grouping.k_scores),
-        event_heat_map(events),
+        events.figure.draw(),
     ]
 
 

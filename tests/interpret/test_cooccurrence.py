@@ -8,7 +8,7 @@ from scipy import stats
 from cohortlens.examples import PLANTED_PAIRS, simulate_karyotypes
 from cohortlens.interpret.cooccurrence import cooccurrence
 from cohortlens.interpret.nulls.shuffle import shuffles
-from cohortlens.karyotype import score_table
+from cohortlens.karyotype import KaryotypeCohort, score_table
 
 
 def uneven_cohort(seed, cases=600, lesions=20):
@@ -75,3 +75,17 @@ def test_cohorts_without_pairs_are_not_tested(profiles):
 
 def test_lesions_that_every_case_has_are_no_finding():
     assert cooccurrence(pd.Series([("+8", "+21")] * 30)).table["p"].tolist() == [1]
+
+
+def test_a_cohort_counts_patients_and_a_translocation_once():
+    both_halves = "48,XY,der(9)t(9;22)(q34;q11),der(22)t(9;22)(q34;q11),+der(22)t(9;22),+8"
+    strings = pd.Series([both_halves] * 12 + ["45,XY,-7[1]/46,XY[19]"] * 8)
+    cohort = KaryotypeCohort.from_strings(strings, patients=pd.Series(strings.index // 2))
+    assert cooccurrence(cohort).carriers.to_dict() == {"t(9;22)": 6, "+8": 6}
+
+
+def test_the_figure_shows_the_clear_pairs():
+    presence = uneven_cohort(0)
+    presence[:, 14] |= presence[:, 10]
+    axes = cooccurrence(as_lesions(presence)).figure.draw().axes[0]
+    assert axes.get_yticklabels()[0].get_text() == "−14 with −10"

@@ -1,13 +1,14 @@
 """The groups of a cohort of karyotypes at a glance: what marks each, and the oncoprint."""
 
+import numpy as np
 import pandas as pd
 
 from cohortlens.cluster import Grouping
 from cohortlens.finding import Chart, Finding
-from cohortlens.interpret.events import Events, find_events, percentages
+from cohortlens.interpret.events import DEFINING, Events, find_events, percentages
 from cohortlens.karyotype import KaryotypeCohort
 from cohortlens.karyotype.subtypes.grouping import FounderGroups
-from cohortlens.wording import counted, in_words
+from cohortlens.wording import counted, in_words, percent
 
 # The oncoprint's rows. Those that the largest groups leave go to the commonest other lesions.
 MOST_ROWS, MOST_GROUP_ROWS, MOST_OTHER_ROWS = 26, 19, 12
@@ -23,8 +24,10 @@ def describe_groups(cohort: KaryotypeCohort, grouping: Grouping) -> Finding:
     """
     events = find_events(cohort, grouping)
     table = events.table.loc[events.frequency.index, ["name", "size"]]
+    alone = (cohort.cases["abnormalities"] == 1).groupby(grouping.labels).mean()
     table["marks"] = [
-        percentages(own[own >= NOTABLE], SHOWN) for _, own in events.frequency.iterrows()
+        _marks(events.frequency.loc[label], name, alone[label] * (label in grouping.clusters))
+        for label, name in table["name"].items()
     ]
     tree = grouping.tree
     parts = tree["name"] + tree["size"].map(" ({:,})".format)
@@ -51,29 +54,30 @@ def _headline(table: pd.DataFrame, clusters: list[str]) -> str:
     )
 
 
+def _marks(frequency: pd.Series, name: str, alone: float) -> str:
+    """What the name does not say: `alone in 26%; −Y 33%, −X 19%`."""
+    named = (frequency >= DEFINING) & frequency.index.isin(name.replace(",", "").split())
+    named |= (frequency > 0.9) & frequency.index.map(name.startswith)
+    others = percentages(frequency[(frequency >= NOTABLE) & ~named], SHOWN)
+    sole = f"alone in {percent(alone)}" if alone >= NOTABLE else ""
+    return "; ".join(filter(None, [sole, others]))
+
+
 def _typical(cohort: KaryotypeCohort, grouping: Grouping, events: Events) -> pd.Series:
-    """The karyotype that shares most with its group, by Jaccard, and then is the shortest."""
-    rows = []
-    for label in grouping.clusters:
-        own = grouping.labels.index[grouping.labels == label]
-        shares, counts = events.frequency.loc[label], cohort.cases.loc[own, "abnormalities"]
-        shared = events.presence.loc[own].to_numpy() @ shares.to_numpy()
-        unlike = (1 - shared / (counts + counts.mean() - shared).clip(lower=1)).round(2)
-        texts = cohort.scored.as_read.loc[own, "karyotype"]
-        partial = ~cohort.scored.as_read.loc[own, "complete"]
-        rows.append(
-            min(
-                zip(
-                    partial,
-                    unlike,
-                    -texts.map(texts.value_counts()),
-                    texts.str.len(),
-                    texts,
-                    strict=True,
-                )
-            )[-1]
-        )
-    return pd.Series(rows, grouping.clusters, dtype=object)
+    """A karyotype read in full, with the lesions that a quarter of its group have, and few else."""
+    shares = events.frequency.loc[grouping.labels].to_numpy()
+    shared = np.einsum("ij,ij->i", events.presence.to_numpy(), shares)
+    read = cohort.scored.as_read.loc[grouping.labels.index]
+    texts = read["karyotype"]
+    faults = {
+        "partial": ~read["complete"],
+        "unlike": (cohort.cases.loc[read.index, "abnormalities"] / 4 - shared).round(2),
+        "rare": -texts.map(texts.value_counts()),
+        "long": texts.str.len(),
+        "text": texts,
+    }
+    ranked = pd.DataFrame(faults).sort_values(list(faults))
+    return ranked["text"].groupby(grouping.labels).first()[grouping.clusters]
 
 
 def _oncoprint(cohort: KaryotypeCohort, grouping: Grouping, events: Events) -> Chart | None:

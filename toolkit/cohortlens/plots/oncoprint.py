@@ -11,7 +11,7 @@ from cohortlens.plots.canvas import literal, new_figure
 from cohortlens.plots.palette import label_styles
 
 # The picture's columns, and of those the gap after each block. A column is about a pixel.
-COLUMNS, GAP = 700, 2
+COLUMNS, GAP = 840, 2
 # A block needs this many columns for each letter of its label.
 LETTER = 7
 EMPTY = 0.95
@@ -28,13 +28,13 @@ def oncoprint(leading: pd.DataFrame, others: pd.DataFrame, labels: pd.Series) ->
     aside = roots.index.isin(SET_ASIDE)
     roots[aside] = roots[aside].clip(upper=roots[~aside].sum() / 20)
     widths = np.maximum((COLUMNS * roots / roots.sum()).astype(int), GAP + 1)
-    rows = np.hstack([leading, others])
+    rows = np.hstack([leading, others]).astype(bool)
     blocks = [
         _block(rows[(labels == label).to_numpy()], widths[label] - GAP, colors[label])
         for label in colors.index
     ]
     names, first = [*leading.columns, *others.columns], leading.shape[1]
-    figure, axes = new_figure(8.2, min(3.9, 0.9 + 0.22 * len(names)))
+    figure, axes = new_figure(9.6, min(4.1, 0.9 + 0.22 * len(names)))
     axes.imshow(np.hstack(blocks), aspect="auto", interpolation="nearest")
     axes.hlines(np.arange(len(names)) + 0.5, -0.5, widths.sum() - 0.5, color="white", linewidth=1)
     if others.shape[1]:

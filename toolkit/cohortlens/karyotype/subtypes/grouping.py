@@ -36,7 +36,8 @@ class FounderGroups(Grouping):
         cases = mark_cases(cases_of(cohort), self.rules.junctions)
         columns = {}
         for mark in dict.fromkeys(self.groups[label].mark for label in labels):
-            columns[self.founder_names[mark]] = [mark in marks for _, marks in cases]
+            name = self.founder_names[mark].removeprefix("other ")
+            columns[name] = [mark in marks for _, marks in cases]
         return pd.DataFrame(columns, cohort.samples)
 
 
@@ -62,7 +63,7 @@ def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None)
         beneath = words.subgroups(group.mark, own, rules, smallest_group(4 * len(own)))
         sizes = Counter(beneath) if len(set(beneath)) > 1 else {}
         tree[label] = ROOT, name, len(own)
-        in_order = sorted(sizes, key=lambda part: (part == "others", -sizes[part], part))
+        in_order = sorted(sizes, key=lambda part: (part == words.OTHERS, -sizes[part], part))
         tree |= {f"{label}.{n}": (label, part, sizes[part]) for n, part in enumerate(in_order, 1)}
         rows[positions[group]] = [
             (label, words.reason(group.mark, case, name), part if sizes else "")
@@ -93,7 +94,8 @@ def _names(
     names = {group: founders[group.mark] for group in members}
     for group, own in members.items():
         if len(own) < len(everyone[group.mark]):
-            names[group] += f" {words.part_name(own, everyone[group.mark], group.mark, rules)}"
+            part = words.part_name(own, everyone[group.mark], group.mark, rules)
+            names[group] += f", {part}" if part == words.OTHERS else f" {part}"
     return founders, names
 
 

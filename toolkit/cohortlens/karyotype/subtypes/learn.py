@@ -37,6 +37,9 @@ COMMON, MAJOR, FEWEST_MAJOR = 0.03, 1 / 8, 8
 OWNS = 0.75
 # A breakpoint suffices if more than this share of its cases have no other structural change.
 SUFFICES = 0.55
+# Whole chromosomes are the commonest passengers, so other imbalances rank as if this share more
+# of their cases had nothing else.
+HEAD_START = 0.15
 BARELY_COMPLEX = 4
 
 
@@ -160,10 +163,10 @@ def _imbalances(rest: list[Marked], cases: list[Marked], fewest: int) -> list[Fo
     """
     everywhere = carriers_of(cases, IMBALANCE)
 
-    def precedence(mark: Mark) -> tuple[float, bool]:
+    def precedence(mark: Mark) -> float:
         own = everywhere[mark]
         alone = sum(case.abnormalities == 1 for case, _ in own)
-        return -alone / (len(own) + 1), mark.is_whole_chromosome
+        return -alone / (len(own) + 1) - (0 if mark.is_whole_chromosome else HEAD_START)
 
     frequent = {m: own for m, own in carriers_of(rest, IMBALANCE).items() if len(own) >= fewest}
     founders = []
@@ -182,5 +185,7 @@ def _keeps_complex(mark: Mark, carriers: list[Marked], fewest: int) -> bool:
     heavy = [marked for marked in carriers if marked.case.complex]
     if not mark.is_whole_chromosome and _plain(heavy):
         return True
-    stands_alone = len(carriers) - len(heavy) >= max(fewest, len(carriers) / 3)
-    return stands_alone and _share(case.abnormalities <= BARELY_COMPLEX for case, _ in heavy) > 1 / 2
+    stands_alone = len(carriers) - len(heavy) >= fewest
+    return (
+        stands_alone and _share(case.abnormalities <= BARELY_COMPLEX for case, _ in heavy) > 1 / 2
+    )

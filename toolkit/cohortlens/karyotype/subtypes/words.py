@@ -19,6 +19,7 @@ from cohortlens.karyotype.subtypes.marks import (
 from cohortlens.karyotype.subtypes.rules import Rules, divide, part_of
 from cohortlens.wording import in_words
 
+ALONE, OTHERS = "alone", "others"
 SHOWN = 3
 MOST_SUBGROUPS = 5
 # A lesion names a part if its share there is this much above its share in the other parts.
@@ -32,8 +33,12 @@ def founder_name(mark: Mark, members: list[Marked], rules: Rules) -> str:
     changes = [change for _, marks in members if (change := marks.get(mark))]
     if mark.kind == JUNCTION:
         join = join_of(mark)
-        plain = [change.lesion for change in changes if len(change.joins) == 1]
-        name = _commonest(plain)[0] if plain else f"t({';'.join(chromosomes_of(join))})"
+        plain = Counter(change.lesion for change in changes if len(change.joins) == 1)
+        name = (
+            max(sorted(plain), key=plain.__getitem__)
+            if plain
+            else f"t({';'.join(chromosomes_of(join))})"
+        )
         return f"{name} {genes}" if (genes := genes_of(join)) else with_bands(name, join)
     if mark.kind == BREAKPOINT:
         gene = gene_at(mark.what, {join for change in changes for join in change.joins})
@@ -61,7 +66,7 @@ def part_name(own: list[Marked], everyone: list[Marked], founder: Mark, rules: R
         founder_name(mark, own, rules).partition(" ")[0] if mark.kind == JUNCTION else mark.what
         for mark in marks
     ]
-    return f"with {', '.join(names)}" if names else "(the rest)"
+    return f"with {', '.join(names)}" if names else OTHERS
 
 
 def subgroups(mark: Mark, members: list[Marked], rules: Rules, fewest: int) -> list[str]:
@@ -74,7 +79,10 @@ def subgroups(mark: Mark, members: list[Marked], rules: Rules, fewest: int) -> l
         names = {part: part_name(cases, members, mark, rules) for part, cases in own.items()}
         return [names[part] for part in parts]
     waiting = {at: _traits(mark, marked) for at, marked in enumerate(members)}
-    found = ["others" if traits else "alone" for traits in waiting.values()]
+    found = [
+        OTHERS if waiting[at] or m.case.abnormalities != 1 else ALONE
+        for at, m in enumerate(members)
+    ]
     for _ in range(MOST_SUBGROUPS - 1):
         counts = Counter(trait for traits in waiting.values() for trait in traits)
         trait = min(counts, key=lambda trait: (-counts[trait], trait), default="")
@@ -94,9 +102,9 @@ def reason(mark: Mark | None, marked: Marked, name: str = "") -> str:
             return "has no lesion that could be counted"
         return f"has {_listed(c.lesion for c in case.changes)}, and no founder of a group here"
     if mark == COMPLEXITY:
-        pattern = name.removeprefix(mark.what)
-        most_like = f", and is most like the complex cases{pattern}" * bool(pattern)
-        return f"has {case.abnormalities} abnormalities and no other founder{most_like}"
+        pattern = name.partition(" with ")[2]
+        most_like = f", and is most like the complex cases with {pattern}" * bool(pattern)
+        return f"has {case.abnormalities} abnormalities and no stronger founder{most_like}"
     change = marks[mark]
     if change is None:
         return f"is {case.ploidy}, with no founding rearrangement"
@@ -115,17 +123,14 @@ def _traits(mark: Mark, marked: Marked) -> set[str]:
         return {founding.lesion}
     if mark.kind == PLOIDY and mark.what != HYPERDIPLOID:
         return {case.ploidy}
+    if mark.kind == PLOIDY and not case.structural:
+        return {"whole chromosomes only"}
     skipped = ("marker", *(NUMERICAL if mark.kind == PLOIDY else ()))
     return {f"with {c.lesion}" for c in case.changes if c != founding and c.kind not in skipped}
 
 
 def _as_arm(name: str) -> str:
     return name.replace("del(", "loss of ").replace("dup(", "gain of ").removesuffix(")")
-
-
-def _commonest(names: Iterable[str]) -> list[str]:
-    counts = Counter(names)
-    return sorted(counts, key=lambda name: (-counts[name], name))
 
 
 def _listed(names: Iterable[str]) -> str:

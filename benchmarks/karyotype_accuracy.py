@@ -1,0 +1,101 @@
+"""How well each method's groups of karyotypes agree with classes established by other means.
+
+    python benchmarks/karyotype_accuracy.py [classes] [small] [entities] [groups]
+
+`classes` scores the abnormal cases that have a class. F1 is that of each class's best cluster,
+averaged over the classes, and `unassigned` matches none. `small` does so on random subsets,
+`entities` checks that well-known lesions stay together, and `groups` lists every table's groups.
+"""
+
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.karyotype.methods import Founders, Mercator
+
+DATA = Path(__file__).resolve().parents[2] / "shared/data/karyotypes"
+METHODS = {"subtypes": Founders(), "paper": Mercator()}
+# The column, and a pattern whose match is the class. TARGET names both hyperdiploid classes by
+# their trisomies.
+CLASSES = {
+    "amlsg": ("molecular_subtype", "(inv16|t8_21|t15_17|t_MLL|inv3|t6_9|p53_aneuploidy)"),
+    "target_all": ("molecular_subtype", "(?i)(trisomy|TCF3-PBX1|BCR-ABL1|MLL|Hypodiploid)"),
+    "tcga_laml": ("molecular_subtype", "(MLL|PML-RARA|CBFB-MYH11|RUNX1-RUNX1T1|Complex)"),
+    "beataml": ("disease", r"with ((?:t|inv)\(.*)"),
+}
+SIZES, DRAWS = (50, 100, 200), 15
+
+
+@cache
+def cohort_of(name):
+    table = pd.read_csv(DATA / f"{name}.tsv", sep="\t", dtype=str, index_col="id")
+    return KaryotypeCohort.from_strings(table.pop("karyotype").fillna(""), table)
+
+
+def scores(name, cohort, method):
+    column, pattern = CLASSES[name]
+    known = cohort.annotations[column].str.extract(pattern)[0].str.lower()[~cohort.normal].dropna()
+    labels = method.fit(cohort).labels[known.index]
+    both = pd.crosstab(known, labels)
+    f1 = 2 * both / np.add.outer(both.sum(axis=1).to_numpy(), both.sum().to_numpy())
+    best = f1.drop(columns="unassigned", errors="ignore").max(axis=1).fillna(0)
+    return adjusted_rand_score(known, labels), best.mean()
+
+
+def print_scores(rows):
+    print("| ARI / F1 |", " | ".join(f"`{name}`" for name in CLASSES), "| mean |")
+    print("|---" * (len(CLASSES) + 2) + "|")
+    for title, pairs in rows.items():
+        cells = [f"{rand:.2f} / {f1:.2f}" for rand, f1 in (*pairs, np.mean(pairs, axis=0))]
+        print(f"| {title} |", " | ".join(cells), "|")
+
+
+def classes():
+    print_scores({
+        f"`{title}`": [scores(name, cohort_of(name), method) for name in CLASSES]
+        for title, method in METHODS.items()
+    })  # fmt: skip
+
+
+def small():
+    def mean_scores(name, size):
+        whole = cohort_of(name)
+        ids = whole.samples.to_series()
+        draws = (ids.sample(min(size, len(ids)), random_state=draw) for draw in range(DRAWS))
+        return np.nanmean([scores(name, whole.subset(own), Founders()) for own in draws], axis=0)
+
+    print_scores({f"{n} cases": [mean_scores(name, n) for name in CLASSES] for n in SIZES})
+
+
+def entities():
+    cohort = cohort_of("mitelman_all")
+    for title, method in METHODS.items():
+        labels = method.fit(cohort).labels
+        for lesion in ("t(9;22)", "t(4;11)", "t(1;19)"):
+            carriers = cohort.lesions.query("counted and lesion == @lesion")["id"].unique()
+            share = labels[carriers].value_counts(normalize=True).max()
+            print(f"{title}: {share:.1%} of {len(carriers):,} with {lesion} share one group")
+    cohort = cohort_of("mds_iwg")
+    grouping = Founders().fit(cohort)
+    carriers = cohort.lesions.query("counted and lesion == 'del(5q)'")["id"].unique()
+    print("Carriers of del(5q) in mds_iwg, by group and by whether they are complex:")
+    print(pd.crosstab(grouping.labels[carriers].map(grouping.name_of), cohort.cases["complex"]))
+
+
+def groups():
+    for path in sorted(set(DATA.glob("*.tsv")) - {DATA / "bands.tsv"}):
+        grouping = Founders().fit(cohort_of(path.stem))
+        sizes = grouping.labels.map(grouping.name_of).value_counts()
+        listing = "; ".join(f"{name} {size:,}" for name, size in sizes.items())
+        print(f"{path.stem}, {grouping.k} groups: {listing}\n")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (classes, small, entities, groups)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,0 +1,248 @@
+from io import BytesIO
+from random import Random
+
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from cohortlens import InputError
+from cohortlens.cluster import cluster_profiles
+from cohortlens.examples import simulate_karyotypes
+from cohortlens.interpret.groups import describe_groups
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.karyotype.methods import Founders, Mercator
+
+UNHEARD_OF = [
+    "t(2;7)(p13;q22)",
+    "t(7;20)(q22;q13)",
+    "t(3;18)(q13;q12)",
+    "inv(4)(p15q27)",
+    "del(2)(q21q31)",
+    "i(6)(p10)",
+]
+PASSENGERS = ["+8", "+21", "-7", "+19", "-13", "+11"]
+SECONDARY = ["del(6)(q21)", "del(13)(q14)", "add(1)(p13)", "i(17)(q10)", "dup(12)(q13q22)"]
+
+
+def written(*lesions):
+    count = 46 + sum({"+": 1, "-": -1}.get(lesion[0], 0) for lesion in lesions)
+    return ",".join([str(count), "XY", *lesions])
+
+
+def cohort_of(karyotypes):
+    return KaryotypeCohort.from_strings(pd.Series(karyotypes))
+
+
+def named(karyotypes, **settings):
+    grouping = Founders(**settings).fit(cohort_of(karyotypes))
+    return grouping.labels.map(grouping.name_of).tolist()
+
+
+@pytest.fixture(scope="module")
+def simulated():
+    table = simulate_karyotypes(500).set_index("id")
+    return KaryotypeCohort.from_strings(table.pop("karyotype"), table)
+
+
+@pytest.fixture(scope="module")
+def real(data):
+    def groups(name):
+        table = pd.read_csv(data / f"karyotypes/{name}.tsv", sep="\t", dtype=str, index_col="id")
+        cohort = KaryotypeCohort.from_strings(table.pop("karyotype").fillna(""), table)
+        grouping = Founders().fit(cohort)
+        return cohort, grouping.labels.map(grouping.name_of)
+
+    return groups
+
+
+@pytest.mark.parametrize("cases", [60, 400])
+@pytest.mark.parametrize("fewest_passengers", [0, 1])
+def test_founders_that_no_textbook_lists_are_found_under_passengers(cases, fewest_passengers):
+    random = Random(cases)
+    planted = random.choices(UNHEARD_OF, k=cases)
+    passengers = (random.sample(PASSENGERS, random.randint(fewest_passengers, 3)) for _ in planted)
+    karyotypes = [written(founder, *own) for founder, own in zip(planted, passengers, strict=True)]
+    unfounded = [written(passenger) for passenger in PASSENGERS] * (cases // 60)
+    names = named(karyotypes + unfounded)[:cases]
+    assert adjusted_rand_score(planted, names) == 1
+    assert {"t(2;7)(p13;q22)", "inv(4)(p15q27)", "del(2q)", "i(6p)"} < set(names)
+
+
+def test_the_simulated_example_gives_its_planted_groups(simulated):
+    planted = simulated.annotations["planted_group"].loc[lambda name: name != "none"]
+    assert adjusted_rand_score(planted, Founders().fit(simulated).labels[planted.index]) > 0.97
+
+
+def test_one_rearrangement_is_one_group_however_it_is_written():
+    forms = [
+        "t(15;17)(q22;q21)",
+        "t(15;17)(q22;q21),+8",
+        "t(15;17)(q24;q21)",
+        "t(15;17)(q22;q12)",
+        "t(15;17)",
+        "t(2;15;17)(q21;q22;q21)",
+    ]
+    others = ["t(8;14)(q24;q32)", "t(8;14)(q11;q32)", "+8"] * 4
+    names = named([written(*form.split(",")) for form in forms + others])
+    assert set(names[:6]) == {"t(15;17) PML::RARA"}
+    assert names[6:9] == ["t(8;14) IGH::MYC", "t(8;14) IGH::CEBPD", "+8"]
+
+
+def test_a_breakpoint_with_many_partners_is_one_group_with_a_subgroup_for_each():
+    partners = ["1;5)(p22"] * 6 + ["2;5)(q33"] * 3 + ["3;5)(p21", "4;5)(q25"]
+    karyotypes = [written(f"t({partner};q23)") for partner in partners] + [written("+8")] * 60
+    grouping = Founders().fit(cohort_of(karyotypes))
+    assert grouping.names == {"1": "+8", "2": "5q23 rearranged"}
+    beneath = grouping.tree.query("parent == '2'")
+    assert beneath.set_index("name")["size"].to_dict() == {"t(1;5)": 6, "t(2;5)": 3, "others": 2}
+    assert grouping.reasons[0] == "has t(1;5), which breaks 5q23, and nothing else"
+
+
+def test_the_partners_of_14q32_in_lymphoma_stay_apart():
+    random = Random(0)
+    founders = ["t(14;18)(q32;q21)", "t(11;14)(q13;q32)", "t(8;14)(q24;q32)", "t(3;14)(q27;q32)"]
+    lymphomas = [written(each, *random.sample(SECONDARY, 2)) for each in founders * 6]
+    names = named(lymphomas + [written("+12")] * 200)
+    assert adjusted_rand_score(founders * 6, names[:24]) == 1
+
+
+def test_a_deletion_alone_is_another_group_than_amid_many_changes():
+    random = Random(0)
+    heavy = [written("del(5)(q13q33)", "-7", *random.sample(SECONDARY, 3)) for _ in range(8)]
+    light = [written("del(5)(q13q33)")] * 20 + [written("del(5)(q22q35)", "+21")] * 3
+    assert named(heavy + light) == ["complex"] * 8 + ["del(5q)"] * 23
+
+
+def test_ploidy_founds_a_group_unless_a_rearrangement_does():
+    gains = ["+4", "+6", "+10", "+14", "+17", "+21"]
+    karyotypes = [written(*gains), "27,X,+Y,+14,+18,+21/54,idemx2", written("t(9;22)(q34;q11)")] * 4
+    names = named([*karyotypes, "55,XY,inc", written("t(9;22)(q34;q11)", *gains)])
+    assert names[:2] == ["high hyperdiploid", "hypodiploid"]
+    assert names[-2:] == ["high hyperdiploid", "t(9;22) BCR::ABL1"]
+
+
+@pytest.mark.parametrize("kinds", [1, 2])
+def test_complex_cases_are_divided_only_if_they_differ_in_which_lesions_they_have(kinds):
+    random, karyotypes = Random(0), []
+    for case in range(160):
+        own = range(1, 19) if kinds == 1 else range(1 + case % 2, 19, 2)
+        chromosomes = random.sample(own, random.randint(5, 9))
+        karyotypes.append(written(*(f"del({number})(q21)" for number in chromosomes)))
+    names = named(karyotypes)
+    assert adjusted_rand_score([case % kinds for case in range(160)], names) == 1
+
+
+def test_every_case_has_a_reason():
+    karyotypes = ["46,XY,t(8;21)(q22;q22)", "45,X,-Y,t(8;21)(q22;q22)"] * 3 + ["47,XY,+4", "46,XX"]
+    grouping = Founders().fit(cohort_of(karyotypes))
+    assert grouping.labels.tolist() == ["1"] * 6 + ["unassigned", "normal"]
+    assert grouping.per_sample.iloc[-4:].to_numpy().tolist() == [
+        ["has t(8;21), and nothing else", "alone"],
+        ["has t(8;21), with −Y taken as secondary", "with −Y"],
+        ["has +4, and no founder of a group here", ""],
+        ["has no acquired, clonal change", ""],
+    ]
+
+
+def test_neither_the_order_of_the_rows_nor_the_seed_matters(simulated):
+    first = Founders().fit(simulated)
+    second = Founders(seed=7).fit(simulated.subset(simulated.samples[::-1]))
+    assert first.labels.equals(second.labels[::-1])
+    assert first.per_sample.equals(second.per_sample[::-1])
+    assert first.tree.equals(second.tree)
+
+
+@pytest.mark.parametrize("k", [1, 4, 11, 25, 60])
+def test_k_is_the_number_of_groups(simulated, k):
+    grouping = Founders(k=k).fit(simulated)
+    assert set(grouping.labels) - {"normal", "unassigned"} == {str(n + 1) for n in range(k)}
+
+
+def test_settings_that_cannot_be_met_are_told():
+    cohort = cohort_of(["47,XY,+8", "45,XY,-7"] * 5)
+    assert "tell only 2 groups apart" in Founders(k=3).fit(cohort).notes[0]
+    with pytest.raises(InputError, match="whole number"):
+        Founders(k=0).fit(cohort)
+    with pytest.raises(InputError, match="method to paper"):
+        Founders(metric="hamming").fit(cohort)
+
+
+def test_at_most_forty_groups_are_made():
+    pairs = [(a, b) for a in range(1, 9) for b in range(9, 16)]
+    karyotypes = [
+        written(f"t({a};{b})(q{21 + a % 2};q{21 + b % 2})", *SECONDARY[:1]) for a, b in pairs
+    ]
+    assert Founders().fit(cohort_of(karyotypes * 4)).k == 40
+
+
+def test_the_papers_method_is_cluster_profiles(simulated):
+    found = Mercator(k=6, metric="hamming").fit(simulated)
+    plain = cluster_profiles(simulated.features, 6, "hamming", normal=simulated.normal)
+    assert found.labels.equals(plain.labels)
+    assert Mercator().explain(simulated, found)["dimension"].figure.draw().axes
+
+
+def test_aml_falls_into_its_molecular_subtypes(real):
+    cohort, names = real("amlsg")
+    by_subtype = names[~cohort.normal].groupby(cohort.annotations["molecular_subtype"])
+    wanted = {"t8_21": "t(8;21)", "t15_17": "t(15;17)", "inv16": "inv(16)", "t_MLL": "11q23"}
+    for subtype, lesion in wanted.items():
+        assert by_subtype.get_group(subtype).str.startswith(lesion).mean() >= 0.95
+
+
+def test_myelodysplasia_has_one_del_5q_group_apart_from_the_complex_cases(real):
+    cohort, names = real("mds_iwg")
+    assert names[names.str.contains("5q")].unique().tolist() == ["del(5q)"]
+    assert (names == "del(5q)").sum() > 150
+    assert not cohort.cases["complex"][names == "del(5q)"].any()
+
+
+def test_complex_solid_tumours_part_into_brain_and_gut(real):
+    cohort, names = real("mitelman_solid")
+    brain = cohort.annotations["site"] == "Brain"
+    assert brain[names.str.startswith("complex with −10")].mean() > 0.6
+    assert brain[names.str.startswith("complex with −18")].mean() < 0.2
+
+
+def test_groups_at_a_glance():
+    karyotypes = ["46,XY,t(8;21)(q22;q22)"] * 3 + ["45,X,-Y,t(8;21)(q22;q22)"] * 3 + ["46,XX"] * 50
+    cohort = cohort_of(karyotypes + ["47,XY,+8"] * 4)
+    overview = describe_groups(cohort, Founders().fit(cohort))
+    assert overview.headline == (
+        "10 of 60 cases fall in 2 groups: t(8;21) RUNX1::RUNX1T1 (6) and +8 (4). "
+        "The others are 50 normal."
+    )
+    assert overview.table.loc["1", ["marks", "subgroups", "typical"]].tolist() == [
+        "alone in 50%; −Y 50%",
+        "alone (3), with −Y (3)",
+        "45,X,-Y,t(8;21)(q22;q22)",
+    ]
+    axes = overview.figure.draw().axes[0]
+    assert [row.get_text() for row in axes.get_yticklabels()] == [
+        "t(8;21) RUNX1::RUNX1T1",
+        "+8",
+        "−Y",
+    ]
+    assert [block.get_text() for block in axes.get_xticklabels()] == ["6", "4"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", [Founders(), Mercator()])
+@pytest.mark.parametrize(
+    "karyotypes",
+    [
+        ["46,XY"],
+        ["46,XY"] * 3,
+        ["47,XY,+mar"] * 4,
+        ["55,XY,inc"] * 4,
+        ["47,XY,+8"] * 3 + ["46,XY,inc"],
+    ],
+)
+def test_degenerate_cohorts_are_described(method, karyotypes):
+    cohort = cohort_of(karyotypes)
+    grouping = method.fit(cohort)
+    overview = describe_groups(cohort, grouping)
+    assert overview.table["size"].sum() == len(karyotypes)
+    assert method.explain(cohort, grouping)
+    if overview.figure:
+        overview.figure.draw().savefig(BytesIO(), format="png", dpi=20)
