@@ -133,11 +133,13 @@ def notebook(*sources):
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec})
 
 
-def write_page(path, explorers):
-    """These explorers alone, run by the report's own script."""
+def write_page(path, states):
+    """Saved explorers alone, by name, run by the report's own script."""
     host = files("cohortlens.pages").joinpath("templates/host.js").read_text("utf-8")
-    states = (packed(explorer.saved_state()) for explorer in explorers)
-    body = "".join(f'<div class="explorer-host" data-state="{state}"></div>' for state in states)
+    body = "".join(
+        f'<div class="explorer-host" data-explorer="{name}" data-state="{packed(state)}"></div>'
+        for name, state in states.items()
+    )
     page = f'<!doctype html><meta charset="utf-8">{body}<script type="module">{host}</script>'
     path.write_text(page, encoding="utf-8")
     return path.as_uri()
@@ -145,7 +147,8 @@ def write_page(path, explorers):
 
 @contextmanager
 def open_report(browser, folder, explorers):
-    address = write_page(folder / "report.html", explorers)
+    states = {place: explorer.saved_state() for place, explorer in enumerate(explorers)}
+    address = write_page(folder / "report.html", states)
     report = Report(browser, address)
     with report.context:
         report.page.goto(address)
@@ -179,7 +182,7 @@ def lab_server(folder):
         path = folder / "config/lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
         path.write_text(json.dumps(settings))
-    with socket.createlab_server(("127.0.0.1", 0)) as free:
+    with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     token = secrets.token_hex()
     private = {

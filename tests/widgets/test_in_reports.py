@@ -11,10 +11,11 @@ from conftest import missing
 from scipy.sparse.csgraph import connected_components
 from scipy.stats import mannwhitneyu
 from selenium.webdriver import Keys
-from widgets import drivers
+from widgets import drivers, hosts
 
 import cohortlens as cl
 from cohortlens.examples import simulate_expression
+from cohortlens_widgets.studies import report_explorers
 
 # Each karyotype, the number of cases that have it, and the lesions that it holds.
 CASES = {
@@ -217,7 +218,7 @@ def test_a_typed_cut_holds_for_the_very_next_click(reader, samples):
     loose, tight = (float(f"{np.quantile(distances, share):.3g}") for share in (0.9, 0.15))
 
     def largest(cut):
-        numbers = connected_components(distances < cut)[1]
+        numbers = connected_components(distances.to_numpy() < cut)[1]
         return set(distances.index[numbers == np.bincount(numbers).argmax()])
 
     assert largest(loose) != largest(tight)
@@ -300,11 +301,12 @@ def test_every_explorer_fits_a_phone(reader, samples, cases):
     assert {","} <= ends <= {",", ")"}
 
 
-def test_the_look_up_prints_whole(reader, cases):
-    turn_to(reader, cases, "clusters")
+def test_the_look_up_prints_whole(reader, cases, tmp_path):
+    hosts.write_page(tmp_path / "page.html", report_explorers(cases))
+    reader.visit(tmp_path / "page.html")
+    reader.open("clusters")
     reader.type("search", "-16")
     pdf = b64decode(reader.driver.print_page())
     text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True).stdout.decode()
-    printed = text[text.index("Cluster explorer") :]
-    assert "Download" not in printed
-    assert printed.count("der(19)t(1;19)(q23;p13)") >= 8
+    assert "Download" not in text
+    assert "".join(text.split()).count(KARYOTYPES[KARYOTYPES.str.contains("-16")].iloc[0]) == 8
