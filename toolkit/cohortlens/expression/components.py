@@ -12,24 +12,26 @@ from scipy.linalg import eigh, qr
 Floats = NDArray[np.floating]
 Positions = NDArray[np.intp]
 
-VARIABLE_GENES = 1000
-# No gene counts for more than this rank does, so a handful, such as the Y chromosome's, cannot
-# make a group.
-CAPPED_SHARE = 0.05
+# Some classes differ sharply in few genes and others faintly in many, so three views are averaged.
+GENES_IN_VIEWS = (200, 800, 3200)
+# As many genes as tell the sexes apart. No gene counts for more than the next one after these.
+HANDFUL = 12
 MOST_COMPONENTS = 40
 # A component counts half when it holds this many times the variance of an average one.
 RIDGE = 3.0
 # Up to this many samples the exact decomposition is the faster one.
-MOST_SAMPLES_EXACT = 300
+LARGEST_EXACT = 400
 POWER_STEPS = 4
+ROWS_IN_BLOCK = 32
 
 
 def profiles_of(values: pd.DataFrame) -> Floats:
     """Samples × genes, each sample with mean 0 and spread 1, so that no depth or dye counts."""
     profiles = np.array(values.to_numpy().T, np.float32, order="C")
-    for profile in profiles:
-        profile -= profile.mean(dtype=float)
-        profile /= profile.std(dtype=float) or 1
+    for at in range(0, len(profiles), ROWS_IN_BLOCK):
+        block = profiles[at : at + ROWS_IN_BLOCK]
+        block -= block.mean(axis=1, keepdims=True)
+        block /= np.maximum(block.std(axis=1, keepdims=True), 1e-12)
     return profiles
 
 
@@ -38,25 +40,38 @@ def shares_of(patients: Positions) -> Floats:
     return 1 / np.bincount(patients)[patients]
 
 
-def moments(profiles: Floats, rows: Positions, weights: Floats) -> tuple[Floats, Floats]:
-    """Each gene's weighted mean and variance over `rows`, without a copy of the table."""
-    origin, sums = profiles[rows[0]], np.zeros((2, profiles.shape[1]))
-    shares = (weights / weights.sum()).astype(profiles.dtype)
-    for at in range(0, len(rows), 32):
-        block = profiles[rows[at : at + 32]] - origin
-        sums[0] += shares[at : at + 32] @ block
-        sums[1] += shares[at : at + 32] @ np.square(block, out=block)
-    return origin + sums[0], np.maximum(sums[1] - sums[0] ** 2, 0)
+def squared_distances(a: Floats, b: Floats) -> Floats:
+    """Between rows, by one matrix product: `cdist` is far slower on thousands of columns."""
+    squares = np.square(a).sum(axis=1)[:, None] + np.square(b).sum(axis=1)
+    return np.maximum(squares - 2 * (a @ b.T), 0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class View:
+    """The principal components of the first `genes` genes.
+
+    scores: samples × components. `variances` are their weighted sums of squares.
+    damped: those with the ridge added.
+    """
+
+    genes: int
+    scores: Floats
+    variances: Floats
+    damped: Floats
+
+    @property
+    def positions(self) -> Floats:
+        """The scores, with the components that are mostly noise shrunk."""
+        return self.scores * np.sqrt(self.variances / self.damped)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Components:
-    """Principal components of some samples, on the genes that vary among them.
+    """Some samples, on the genes that vary among them. A patient weighs as much as one sample.
 
-    A patient weighs the same however many samples are theirs.
-
+    genes: the most variable first.
     scaled: samples × `genes`, which is `(profiles[:, genes] - centre) * factors`.
-    scores: samples × components. `variances` are their weighted sums of squares.
+    patients: each sample's patient, numbered from 0.
     """
 
     genes: Positions
@@ -64,53 +79,69 @@ class Components:
     factors: Floats
     scaled: Floats
     patients: Positions
-    scores: Floats
-    variances: Floats
-    total: float
+    seed: int
 
     @classmethod
     def of(cls, profiles: Floats, rows: Positions, patients: Positions, seed: int = 0) -> Self:
-        """`patients` numbers the patient of each of the `profiles`."""
+        """These `rows` of the `profiles`, each of which has a number in `patients`."""
         patients = np.unique(patients[rows], return_inverse=True)[1]
-        weights = shares_of(patients)
-        mean, variance = moments(profiles, rows, weights)
-        genes = np.argsort(-variance, kind="stable")[:VARIABLE_GENES]
+        mean, variance = _moments(profiles, rows, shares_of(patients))
+        genes = np.argsort(-variance, kind="stable")[: max(GENES_IN_VIEWS)]
         spread = np.sqrt(variance[genes]) + 1e-12
-        factors = np.minimum(1, np.quantile(spread, 1 - CAPPED_SHARE) / spread)
+        factors = np.minimum(1, spread[handful_of(len(variance))] / spread)
         scaled = profiles[np.ix_(rows, genes)]
         scaled -= mean[genes]
         scaled *= factors
-        root = np.sqrt(weights)[:, None]
-        weighted = scaled * root.astype(scaled.dtype)
-        variances, vectors = _leading(weighted, seed)
-        scores, total = vectors * np.sqrt(variances) / root, np.square(weighted).sum(dtype=float)
-        return cls(genes, mean[genes], factors, scaled, patients, scores, variances, float(total))
+        return cls(genes, mean[genes], factors, scaled, patients, seed)
 
     @cached_property
     def weights(self) -> Floats:
         return shares_of(self.patients)
 
     @cached_property
-    def damped(self) -> Floats:
-        """The components' variances with the ridge added."""
-        return self.variances + RIDGE * self.total / max(self.patients.max(), 1)
+    def views(self) -> list[View]:
+        return [self._view(genes) for genes in np.minimum(GENES_IN_VIEWS, len(self.genes))]
 
-    def held_out(self, targets: Floats) -> Floats:
-        """Predict samples × columns `targets`, each sample from the other patients alone."""
+    @property
+    def positions(self) -> Floats:
+        """Samples × components, at the distances of the middle view."""
+        positions = self.views[len(self.views) // 2].positions
+        return positions if positions.size else np.zeros((len(positions), 1))
+
+    def held_out(self, targets: NDArray) -> Floats:
+        """Predict samples × columns `targets` by ridge regression on the other patients alone."""
         return self._smoother @ targets
 
     def coefficients(self, targets: Floats) -> Floats:
         """`genes` × columns: the same regression on all samples, less its intercept."""
-        weighted = self.scores * self.weights[:, None]
-        slopes = (weighted.T @ targets) / (self.damped * self.variances)[:, None]
-        return self.scaled.T @ (weighted @ slopes)
+        coefficients = np.zeros((len(self.genes), targets.shape[1]))
+        for view in self.views:
+            weighted = view.scores * self.weights[:, None]
+            slopes = (weighted.T @ targets) / (view.damped * view.variances)[:, None]
+            coefficients[: view.genes] += self.scaled[:, : view.genes].T @ (weighted @ slopes)
+        return coefficients / len(self.views)
+
+    def distances_to_others(self) -> Floats:
+        """Root mean square differences over `genes`; infinite between a patient's own samples."""
+        distances = np.sqrt(squared_distances(self.scaled, self.scaled) / len(self.genes))
+        distances[self.patients[:, None] == self.patients] = np.inf
+        return distances
+
+    def _view(self, genes: int) -> View:
+        root = np.sqrt(self.weights)[:, None]
+        weighted = self.scaled[:, :genes] * root.astype(self.scaled.dtype)
+        variances, vectors = _leading(weighted, self.seed)
+        average = float(np.vdot(weighted, weighted)) / min(max(self.patients.max(), 1), genes)
+        scores = vectors * np.sqrt(variances) / root
+        return View(genes, scores, variances, variances + RIDGE * average)
 
     @cached_property
     def _smoother(self) -> Floats:
-        """Ridge regression's hat matrix, with each patient left out of their own rows."""
-        hat = (self.scores / self.damped) @ self.scores.T
-        hat += 1 / self.weights.sum()
-        hat *= self.weights
+        """The views' mean hat matrix, with each patient left out of their own rows."""
+        factor = np.hstack([view.scores / np.sqrt(view.damped) for view in self.views])
+        hat = factor @ factor.T
+        hat += len(self.views) / self.weights.sum()
+        hat *= self.weights / len(self.views)
         alone = self.weights == 1
         hat /= np.where(alone, 1 - hat.diagonal(), 1)[:, None]
         np.fill_diagonal(hat, np.where(alone, 0, hat.diagonal()))
@@ -122,22 +153,33 @@ class Components:
         return hat
 
 
-def squared_distances(a: Floats, b: Floats) -> Floats:
-    """By one matrix product, which is some thirty times faster than `cdist` on 1,000 columns."""
-    squares = np.square(a).sum(axis=1)[:, None] + np.square(b).sum(axis=1)
-    return np.maximum(squares - 2 * (a @ b.T), 0)
+def handful_of(genes: int) -> int:
+    """A small panel has room for fewer."""
+    return min(HANDFUL, genes // 100)
+
+
+def _moments(profiles: Floats, rows: Positions, weights: Floats) -> tuple[Floats, Floats]:
+    """Each gene's weighted mean and variance over `rows`, without a copy of the table."""
+    origin, sums = profiles[rows[0]], np.zeros((2, profiles.shape[1]))
+    shares = (weights / weights.sum()).astype(profiles.dtype)
+    for at in range(0, len(rows), ROWS_IN_BLOCK):
+        block = profiles[rows[at : at + ROWS_IN_BLOCK]] - origin
+        sums[0] += shares[at : at + ROWS_IN_BLOCK] @ block
+        sums[1] += shares[at : at + ROWS_IN_BLOCK] @ np.square(block, out=block)
+    return origin + sums[0], np.maximum(sums[1] - sums[0] ** 2, 0)
 
 
 def _leading(table: Floats, seed: int) -> tuple[Floats, Floats]:
     """The largest eigenvalues of `table @ table.T` that are not zero, and their vectors."""
     basis = None
-    if len(table) > MOST_SAMPLES_EXACT:
-        probe = np.random.default_rng(seed).standard_normal((table.shape[1], 2 * MOST_COMPONENTS))
-        reduced = probe.T.astype(table.dtype)
+    if len(table) > LARGEST_EXACT:
+        shape = (2 * MOST_COMPONENTS, table.shape[1])
+        reduced = np.random.default_rng(seed).standard_normal(shape, np.float32)
         for _ in range(POWER_STEPS):
             basis = qr(table @ reduced.T, mode="economic", check_finite=False)[0]
             reduced = basis.T @ table
         table = reduced
-    values, vectors = eigh((table @ table.T).astype(float), driver="evd", check_finite=False)
-    kept = np.flatnonzero(values > 1e-6 * values[-1] + 1e-12)[::-1][:MOST_COMPONENTS]
-    return values[kept], vectors[:, kept] if basis is None else basis @ vectors[:, kept]
+    values, vectors = eigh(table @ table.T, driver="evd", check_finite=False)
+    kept = np.flatnonzero(values > 1e-5 * values[-1] + 1e-9)[::-1][:MOST_COMPONENTS]
+    vectors = vectors[:, kept] if basis is None else basis @ vectors[:, kept]
+    return values[kept].astype(float), vectors.astype(float)

@@ -139,7 +139,5 @@ class SubtypePlacer(Placer[pd.DataFrame]):
 
 
 def _reach(space: Components, groups: Positions) -> list[float]:
-    distances = np.sqrt(squared_distances(space.scaled, space.scaled) / len(space.genes))
-    distances[space.patients[:, None] == space.patients] = np.inf
-    gaps = pd.Series(distances.min(axis=1), dtype=float).replace(np.inf, 0)
+    gaps = pd.Series(space.distances_to_others().min(axis=1), dtype=float).replace(np.inf, 0)
     return (REACH_MARGIN * gaps.groupby(groups).max()).tolist()

@@ -1,67 +1,68 @@
 """Subtypes: the leaves of a tree of splits."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import ClassVar
 
 import numpy as np
-import pandas as pd
 
-from cohortlens.cluster.grouping import Grouping, labelled
-from cohortlens.cluster.space.points import Points
+from cohortlens.cluster.grouping import Grouping
+from cohortlens.errors import InputError
 from cohortlens.expression.cohort import ExpressionCohort
-from cohortlens.expression.components import Components, profiles_of, squared_distances
+from cohortlens.expression.components import GENES_IN_VIEWS
 from cohortlens.expression.method import ExpressionMethod
-from cohortlens.expression.placing import held_out_chances
-from cohortlens.expression.subtypes.split import ENOUGH_EVIDENCE, candidate_splits
+from cohortlens.expression.subtypes.evidence import consensus, split_evidence
+from cohortlens.expression.subtypes.grouping import SubtypeGroups, subtype_groups
+from cohortlens.expression.subtypes.split import ENOUGH
+from cohortlens.expression.subtypes.tree import Tree
+from cohortlens.expression.subtypes.valley import FLAT_MARGIN
+from cohortlens.finding import Finding
+from cohortlens.wording import in_words
 
 
 @dataclass(frozen=True, kw_only=True)
 class Subtypes(ExpressionMethod):
-    """Split the cohort, and then each part, for as long as a valley parts the two sides."""
+    """Split the cohort, and then each part, for as long as a valley lies between the two sides.
 
-    statistic: ClassVar[str] = "Evidence for two peaks (log-likelihood ratio)"
-    enough: ClassVar[float] = ENOUGH_EVIDENCE
+    k: cut the tree into this many groups, whether or not their splits hold.
+    seed: matters only past some hundreds of samples, where components are found by random steps.
+    """
 
-    def fit(self, cohort: ExpressionCohort) -> Grouping:
-        profiles, patients, whole, inliers = self._prepared(cohort)
-        leaves, todo = [], [inliers]
-        while todo:
-            rows = todo.pop(0)
-            splits = candidate_splits(Components.of(profiles, rows, patients, self.seed))
-            room = self.k is None or len(leaves) + len(todo) + 1 < self.k
-            if splits and room and (self.k or splits[0].holds):
-                todo += [rows[splits[0].side], rows[~splits[0].side]]
-            else:
-                leaves.append(rows)
-        groups = np.full(len(profiles), -1)
-        for number, rows in enumerate(sorted(leaves, key=len, reverse=True)):
-            groups[rows] = number
-        space = Components.of(profiles, inliers, patients, self.seed)
-        chances = np.zeros((len(groups), len(leaves)))
-        chances[inliers] = held_out_chances(space, groups[inliers])[0]
-        names = np.array([*(str(number + 1) for number in range(len(leaves))), "outlier"])
-        columns = {
-            "reason": np.where(groups < 0, "far from every other sample", "by its expression"),
-            "confidence": chances[np.arange(len(groups)), groups],
-            "runner_up": names[np.argsort(chances)[:, -min(2, len(leaves))]],
-            "nearest": names[np.maximum(groups, 0)],
-        }
-        points = Points.from_values(pd.DataFrame(whole.scores, cohort.samples))
-        return Grouping(
-            **labelled(points, names[groups], names[:-1].tolist()),
-            per_sample=pd.DataFrame(columns, cohort.samples),
-        )
+    statistic: ClassVar[str] = "Separation of the best split"
+    #: The `strength` from which the cohort is split.
+    enough: ClassVar[float] = ENOUGH
+
+    def fit(self, cohort: ExpressionCohort) -> SubtypeGroups:
+        if self.k is not None and not (isinstance(self.k, Integral) and self.k >= 1):
+            raise InputError(f"k is {self.k}. Give a whole number from 1, or leave it out.")
+        tree = Tree(cohort, self.seed)
+        path, made = tree.grown()
+        if self.k:
+            path, made = tree.forced(path, self.k), self.k - 1
+        return subtype_groups(tree, cohort.samples, path, made, self.n_jobs)
 
     def strength(self, cohort: ExpressionCohort) -> float:
-        profiles, patients, _, inliers = self._prepared(cohort)
-        splits = candidate_splits(Components.of(profiles, inliers, patients, self.seed))
-        return max((split.evidence for split in splits), default=0.0)
+        """The greatest separation among the splits of the whole cohort, whatever `k` is."""
+        separations = (split.separation for split in Tree(cohort, self.seed).candidates)
+        return max(separations, default=-float(np.log(FLAT_MARGIN)))
 
-    def root_holds(self, cohort: ExpressionCohort) -> bool:
-        return self.strength(cohort) >= self.enough
+    def explain(self, cohort: ExpressionCohort, grouping: Grouping) -> dict[str, Finding]:
+        if not isinstance(grouping, SubtypeGroups) or grouping.steps.empty:
+            return {}
+        return {"splits": split_evidence(grouping), "consensus": consensus(self, cohort, grouping)}
 
-    def _prepared(self, cohort: ExpressionCohort) -> tuple:
-        profiles, patients = profiles_of(cohort.values), pd.factorize(cohort.patients)[0]
-        whole = Components.of(profiles, np.arange(len(profiles)), patients, self.seed)
-        reach = np.sort(squared_distances(whole.scaled, whole.scaled))[:, :3].max(axis=1)
-        return profiles, patients, whole, np.flatnonzero(reach <= 4 * np.median(reach))
+    def describe(self) -> str:
+        views = in_words([f"{genes:,}" for genes in GENES_IN_VIEWS])
+        stop = (
+            f"The tree was cut into {self.k} groups, as was asked."
+            if self.k
+            else "Splits that held were kept while the cohort's mean silhouette stayed near its "
+            "best, and beyond that where the valley was all but empty."
+        )
+        return (
+            "Each sample was standardised, and isolated samples were set aside. The rest were "
+            f"split in two, and each part in turn, on the principal components of its {views} most "
+            "variable genes. For each candidate split, every sample was scored by a ridge "
+            "discriminant fitted without its patient. A split held if a valley lay between the two "
+            f"sides' scores, deeper and wider than in a distribution with one peak. {stop}"
+        )

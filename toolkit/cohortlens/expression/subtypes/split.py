@@ -1,78 +1,123 @@
-"""Find the best way to cut some samples in two."""
+"""Find the ways to cut some samples in two, and test each."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import linkage, to_tree
+from scipy.cluster.hierarchy import linkage
 
-from cohortlens.expression.components import Components, Floats, shares_of
-from cohortlens.expression.subtypes.valley import valley_evidence
+from cohortlens.expression.components import Components, Floats, handful_of, shares_of
+from cohortlens.expression.subtypes.valley import Valley, valley_between
 
-Side = NDArray[np.bool_]
+Sides = NDArray[np.bool_]
 
-ENOUGH_EVIDENCE = 2.0
-SMALLEST_GROUP = 3
-FORKS_TRIED = 8
-REFINEMENTS = 3
+# A split holds from this separation, which about one cloud without groups in twenty reaches.
+ENOUGH = 0.45
+# A clear split has this separation, and this log-likelihood ratio for each unit of its size.
+CLEAR = 1.0
+CLEAR_RATIO = 0.3
+FORKS_TRIED = 5
+MOST_REFINEMENTS = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Split:
     """`side` marks one part. `scores` are the samples' held-out positions between the two.
 
-    evidence: the log-likelihood ratio of two peaks to one.
     explained: the share of the variable genes' variance that lies between the parts.
+    narrow: whether a handful of genes make most of the difference, as between the sexes.
     """
 
-    side: Side
+    side: Sides
     scores: Floats
-    evidence: float
+    valley: Valley
     explained: float
+    narrow: bool
+
+    @property
+    def separation(self) -> float:
+        return min(self.valley.separation, 0.0) if self.narrow else self.valley.separation
 
     @property
     def holds(self) -> bool:
-        return self.evidence >= ENOUGH_EVIDENCE
+        return self.separation >= ENOUGH
+
+    @property
+    def clear(self) -> bool:
+        """Whether the valley is all but empty. In a large cohort a faint dip holds too."""
+        deep = self.valley.likelihood_ratio >= CLEAR_RATIO * self.valley.size
+        return deep and self.separation >= CLEAR
 
 
-def candidate_splits(space: Components, smallest: int = SMALLEST_GROUP) -> list[Split]:
-    """Splits with `smallest` patients on each side. The best comes first."""
-    if space.patients.max() + 1 < smallest or not len(space.variances):
+def candidate_splits(space: Components, smallest: int) -> list[Split]:
+    """Splits with `smallest` patients on each side: those that hold first, the broadest first."""
+    if space.patients.max() + 1 < max(smallest, 2) or len(space.patients) < 2 * smallest:
         return []
-    sides = {side.tobytes(): side for side in _refined(space, smallest)}
-    splits = [_judged(space, side) for side in sides.values()]
-    return sorted(splits, key=lambda split: (split.holds, split.explained), reverse=True)
+    branches = [side for view in space.views for side in _branches(view.positions)]
+    sides = _refined(space, np.column_stack(branches), smallest) if branches else None
+    splits = [] if sides is None else _judged(space, sides)
+    return sorted(splits, key=lambda s: (s.holds, not s.narrow, s.explained), reverse=True)
 
 
-def _refined(space: Components, smallest: int) -> Iterator[Side]:
-    for side in _branches(space):
-        for _ in range(REFINEMENTS):
-            if not _large_enough(space, side, smallest):
-                break
-            scores = space.held_out(side)
-            side = scores > (scores[side].mean() + scores[~side].mean()) / 2
-        if _large_enough(space, side, smallest):
-            yield side ^ side[0]
+def forced_split(space: Components) -> Split | None:
+    """The top fork of Ward's tree, however small its sides. None if the samples are all alike."""
+    side = next(_branches(space.positions), None) if space.views[0].scores.size else None
+    return None if side is None else _judged(space, side[:, None])[0]
 
 
-def _large_enough(space: Components, side: Side, smallest: int) -> bool:
-    return all(len(set(space.patients[part].tolist())) >= smallest for part in (side, ~side))
+def _branches(positions: Floats) -> Iterator[Sides]:
+    """The branches at the top of Ward's tree, from its first fork down."""
+    if not positions.size:
+        return
+    merges = linkage(positions, "ward")[:, :2].astype(int).tolist()
+    members = [[sample] for sample in range(len(positions))]
+    for left, right in merges:
+        members.append(members[left] + members[right])
+    for fork in merges[::-1][:FORKS_TRIED]:
+        for branch in fork:
+            yield np.bincount(members[branch], minlength=len(positions)) > 0
 
 
-def _branches(space: Components) -> Iterator[Side]:
-    """The top branches of Ward's tree, with the components at their own sizes and levelled."""
-    trust = space.variances / space.damped
-    for sizes in (np.sqrt(trust), trust / np.sqrt(space.variances)):
-        nodes = to_tree(linkage(space.scores * sizes, "ward"), rd=True)[1]
-        for fork in nodes[len(space.scores) :][-FORKS_TRIED:]:
-            for branch in (fork.left, fork.right):
-                yield np.isin(np.arange(len(space.scores)), branch.pre_order())
+def _refined(space: Components, sides: Sides, smallest: int) -> Sides:
+    """Move each sample to the side that the others predict for it, in all columns at once."""
+    for _ in range(MOST_REFINEMENTS):
+        sides = _distinct(space, sides, smallest)
+        scores = space.held_out(sides)
+        inside, outside = (space.weights[:, None] * part for part in (sides, ~sides))
+        middle = sum((part * scores).sum(axis=0) / part.sum(axis=0) for part in (inside, outside))
+        before, sides = sides, scores > middle / 2
+        if np.array_equal(before, sides):
+            break
+    return _distinct(space, sides, smallest)
 
 
-def _judged(space: Components, side: Side) -> Split:
-    scores = space.held_out(side)
-    contrast = space.weights * (side - np.average(side, weights=space.weights))
-    between = np.square(contrast @ space.scores).sum() / (contrast @ side)
-    evidence = valley_evidence(scores, side, shares_of(2 * space.patients + side))
-    return Split(side, scores, evidence, between / space.total)
+def _distinct(space: Components, sides: Sides, smallest: int) -> Sides:
+    """Each split once, if it has enough patients on both sides."""
+    once = list({side.tobytes(): side for side in (sides ^ sides[0]).T}.values())
+    kept = [
+        side
+        for side in once
+        if all(
+            np.count_nonzero(np.bincount(space.patients, on)) >= smallest for on in (side, ~side)
+        )
+    ]
+    return np.array(kept, bool).reshape(-1, len(sides)).T
+
+
+def _judged(space: Components, sides: Sides) -> list[Split]:
+    weights, scaled = space.weights, space.scaled
+    contrasts = weights[:, None] * (sides - np.average(sides, axis=0, weights=weights))
+    between = np.square(contrasts.T.astype(scaled.dtype) @ scaled)
+    between /= (contrasts * sides).sum(axis=0)[:, None]
+    middle = space.views[len(space.views) // 2].genes
+    explained = between[:, :middle].sum(axis=1) / (weights @ np.square(scaled[:, :middle])).sum()
+    uncapped = -np.sort(-between / space.factors**2)
+    narrow = 2 * uncapped[:, : handful_of(len(space.genes))].sum(axis=1) > uncapped.sum(axis=1)
+    scores = space.held_out(sides) if space.patients.any() else np.zeros(sides.shape)
+    # A patient's tumour and normal count once each, and a tumour's lanes once together.
+    valleys = (
+        valley_between(own, side, shares_of(2 * space.patients + side))
+        for own, side in zip(scores.T, sides.T, strict=True)
+    )
+    return list(map(Split, sides.T, scores.T, valleys, explained.tolist(), narrow.tolist()))
