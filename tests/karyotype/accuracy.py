@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -22,9 +23,14 @@ def read_table(data, name):
     return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False, index_col="id")
 
 
+@cache
+def scored_table(data, name):
+    return score_table(read_table(data, name).karyotype)
+
+
 def read_rates(data, name):
     texts = read_table(data, name).karyotype
-    status = score_table(texts).status
+    status = scored_table(data, name).status
     karyotypes = status[[bool(LOOKS_LIKE_KARYOTYPE.search(text)) for text in texts]]
     return {
         "rows": len(status),
@@ -75,7 +81,7 @@ CALLS = {
 def paired_calls(data, name):
     """For each call, the study's and ours, on the rows that both have one for."""
     table = read_table(data, name)
-    features = score_table(table.karyotype).features
+    features = scored_table(data, name).features
     for column, call in CALLS[name].items():
         theirs = table.loc[features.index, column]
         theirs = theirs[theirs.isin(["0", "1"])] == "1"

@@ -79,7 +79,8 @@ def test_positions_are_in_the_string_as_typed():
     gain = karyotype.clones[0].events[0]
     assert (gain.text, text[gain.start : gain.end], gain.gain) == ("+ 8", "+ 8", bands("8"))
     assert str(karyotype.problems[0]) == (
-        "“del (7) (q23)” at character 15: chromosome 7 has no band q23, so the event was not scored"
+        "“del (7) (q23)” at character 15: chromosome 7 has no band q23, "
+        "so its bands were not scored"
     )
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from karyotype.accuracy import read_table
+from karyotype.accuracy import read_table, scored_table
 
 from cohortlens.karyotype import score_table
 
@@ -88,7 +88,7 @@ def test_counts(text, expected):
 def test_ipss_r_agrees_with_the_iwg_study(data):
     table = read_table(data, "mds_iwg")
     table = table[table["cyto_ipssr"] != ""]
-    ours = score_table(table["karyotype"]).cases["ipssr"].reindex(table.index)
+    ours = scored_table(data, "mds_iwg").cases["ipssr"].reindex(table.index)
     assert len(table) == 2582
     theirs = table["cyto_ipssr"].str.lower().str.replace("-", " ").replace("int", "intermediate")
     assert (ours == theirs).mean() >= 0.95

@@ -1,7 +1,8 @@
-"""Read ISCN karyotypes, and score them as losses, gains and fusions of 916 bands.
+"""Read ISCN karyotypes, list their lesions, and score losses, gains and fusions of 916 bands.
 
-A string passes through `layout` (clones) and `grammar` (events), `effects` (each event's segments,
-by `assembly` or `detailed`), `cell` (inheritance, ploidy and sex) and `scoring` (bits).
+In `iscn`, a string passes through `layout` (clones), `grammar` (events), `derivatives` (each
+event's segments), `cell` (inheritance, ploidy and sex) and `scoring` (bits). `lesions` gathers the
+events into named lesions, and every table of `Scored` follows from those.
 """
 
 from cohortlens.karyotype.bands import BANDS, FEATURES

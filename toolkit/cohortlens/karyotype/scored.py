@@ -13,7 +13,7 @@ import pandas as pd
 from cohortlens.errors import InputError, some_of
 from cohortlens.karyotype.bands import FEATURE_BITS, FEATURES, NAMES
 from cohortlens.karyotype.iscn.model import AGAINST_NORMAL, Lesion, Masks, union
-from cohortlens.karyotype.lesions.risk import Assessment, assess, ploidy_class
+from cohortlens.karyotype.lesions.risk import Assessment, abnormalities_in, assess, ploidy_class
 
 _ROW_BYTES = -(-len(FEATURES) // 8)
 _ROWS_AT_ONCE = 128
@@ -82,18 +82,32 @@ class Scored:
         return self.as_read[["case", "karyotype"]].assign(lesions=lesions, normal=self.normal)
 
     @cached_property
+    def counts(self) -> pd.DataFrame:
+        """The cheap columns of `cases`: `modal_number`, `ploidy`, `abnormalities`."""
+        lesions, units = self.lesions, len(self.as_read)
+        change = np.bincount(self._owners, lesions["chromosome_change"], units)
+        modal = self.as_read["count"] + change.astype(int)
+        each = map(abnormalities_in, lesions["kind"].tolist(), lesions["copies"].tolist())
+        weights = np.fromiter(each, int, len(lesions)) * lesions["counted"].to_numpy()
+        classes = {number: ploidy_class(number) for number in modal.dropna().unique()}
+        return pd.DataFrame(
+            {
+                "modal_number": modal,
+                "ploidy": modal.map(classes).astype(object),
+                "abnormalities": np.bincount(self._owners, weights, units).astype(int),
+            }
+        )
+
+    @cached_property
     @uncollected()
     def cases(self) -> pd.DataFrame:
-        """Each unit's modal number, ploidy class, number of abnormalities and risk groups."""
-        index = self.as_read.index
+        """`counts`, whether each unit is `complex` or `monosomal`, and `eln2022` and `ipssr`."""
         columns = (self.lesions[name].tolist() for name in Lesion._fields)
         rows = self._by_unit(list(map(Lesion._make, zip(*columns, strict=True))))
-        table = pd.DataFrame(list(map(assess, rows, self.normal)), index, list(Assessment._fields))
-        change = np.bincount(self._owners, self.lesions["chromosome_change"], len(index))
-        modal = self.as_read["count"] + change.astype(int)
-        table.insert(0, "modal_number", modal)
-        table.insert(1, "ploidy", modal.astype(float).map(ploidy_class, na_action="ignore"))
-        return table.astype({"abnormalities": int, "complex": bool, "monosomal": bool})
+        assessed = list(map(assess, rows, self.normal))
+        table = pd.DataFrame(assessed, self.as_read.index, list(Assessment._fields))
+        table = table.drop(columns="abnormalities").astype({"complex": bool, "monosomal": bool})
+        return pd.concat([self.counts, table], axis=1)
 
     def subset(self, units: pd.Index) -> Self:
         """These units only, in this order. `problems` and `status` stay those of the table."""

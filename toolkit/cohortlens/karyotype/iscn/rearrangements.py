@@ -75,7 +75,7 @@ def read_rearrangement(spelling: str, names: str, bands: str | None) -> tuple[Re
         return _with_bands(symbol, chromosomes, bands), ""
     except Unreadable as fault:
         step = Rearrangement(symbol, chromosomes, outline=_outline(chromosomes, bands))
-        return step, followed_by(fault.cause, ", so the event was not scored")
+        return step, followed_by(fault.cause, ", so its bands were not scored")
 
 
 def _outline(chromosomes: tuple[str, ...], bands: str) -> tuple[str, ...]:

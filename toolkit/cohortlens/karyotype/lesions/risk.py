@@ -52,9 +52,13 @@ def assess(lesions: Sequence[Lesion], normal: bool) -> Assessment:
     return Assessment(count, is_complex, monosomal, eln, _ipssr(counted, count))
 
 
-def _count(lesions: list[Lesion]) -> int:
+def abnormalities_in(kind: str, copies: int) -> int:
     """Each marker is an abnormality of its own. Further copies of anything else are not."""
-    return sum([max(x.copies, 1) if x.kind == "marker" else 1 for x in lesions])
+    return max(copies, 1) if kind == "marker" else 1
+
+
+def _count(lesions: list[Lesion]) -> int:
+    return sum(abnormalities_in(lesion.kind, lesion.copies) for lesion in lesions)
 
 
 def _class_defining(lesion: Lesion) -> set[str]:
