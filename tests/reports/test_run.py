@@ -31,11 +31,14 @@ from cohortlens.studies.output_folder.names import result_names
 
 HOSTILE = ["<img src=x onerror=window.hit=1>", "</script><script>window.hit=1</script>", "=1+1"]
 SECRET = "NeverShownValue"
+# Its own command, less the second that jsonschema spends on a grammar.
+PAPERMILL = """import sys; sys.modules['rfc3987_syntax'] = None
+from papermill import cli; cli.papermill()"""
 
 
 def plain_papermill(folder, *options):
     notebook = files("cohortlens_notebooks") / "sarcoma_emd.ipynb"
-    command = [sys.executable, "-m", "papermill", str(notebook), "out.ipynb", *map(str, options)]
+    command = [sys.executable, "-c", PAPERMILL, str(notebook), "out.ipynb", *map(str, options)]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
 
 
@@ -193,7 +196,7 @@ def test_each_explorer_in_the_notebook_has_a_picture(results):
     [
         ({"expression": "nowhere.tsv"}, "no file 'nowhere.tsv'"),
         ({"group": "diagnosis"}, "samples.tsv.*diagnosis"),
-        ({"network": "yeast.tsv"}, "yeast.tsv.*share no gene"),
+        ({"network": "yeast.tsv", "method": "paper"}, "yeast.tsv.*share no gene"),
         ({"expression": "single.tsv"}, "single.tsv.*only one sample"),
         ({"normalise": "vst"}, "Did you mean 'normalize'"),
     ],

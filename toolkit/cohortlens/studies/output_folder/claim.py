@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.io.tables.files import locate
+from cohortlens.io import locate
 from cohortlens.studies.output_folder.names import result_names
 from cohortlens.studies.output_folder.summary import read_summary
 from cohortlens.studies.output_folder.swap import SUMMARY, undo
