@@ -42,7 +42,8 @@ class Cell:
 
     @property
     def miss(self) -> int:
-        return _gap(self.draft.count, self.expected) if self.draft.count else 0
+        count, expected = self.draft.count, self.expected
+        return _gap(count, expected) if count and count != expected else 0
 
     @property
     def acquired(self) -> bool:
@@ -147,6 +148,8 @@ def _ploidy(draft: Draft, entries: list[Entry], change: Range, parent: Cell | No
     # With `inc` the list of changes is partial, and the count alone decides, by ISCN's ranges.
     fewest, most = (0, 0) if draft.incomplete else change
     low, high = draft.count[0] - most, draft.count[1] - fewest
+    if low == high == 46:
+        return 2
     lowest, highest = _nearest_ploidy(low), _nearest_ploidy(high)
     if lowest == highest:
         return lowest
@@ -173,6 +176,9 @@ def _settle_sex(cell: Cell) -> None:
     if field.startswith("?"):
         field = "?" * max(len(field) - 1, 1)
     replaced = [] if cell.sex_constitutional else _replaced_sex(cell.entries)
+    if field in ("XX", "XY") and cell.ploidy == 2 and not replaced:
+        cell.sex = field
+        return
     letters = sorted((*field, *replaced))
     if "?" in field or not field:
         known = "".join(letters).replace("?", "")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from cohortlens.karyotype.iscn.derivatives.effects import Effect, effect_of
@@ -11,6 +12,8 @@ from cohortlens.karyotype.iscn.grammar import Change, Range, Written
 from cohortlens.karyotype.iscn.layout import Draft
 from cohortlens.karyotype.iscn.rearrangements import Rearrangement
 from cohortlens.karyotype.iscn.text import Source
+
+_BREAKPOINTS = attrgetter("breakpoints")
 
 
 class Entry(NamedTuple):
@@ -60,10 +63,10 @@ class Memory:
     def complete(self, change: Change) -> Change:
         """`change` with the bands that it leaves out, where just one earlier event has them."""
         steps = change.steps
-        if change.faulty or all(step.breakpoints for step in steps):
+        if change.faulty or all(map(_BREAKPOINTS, steps)):
             return change
         head = int(_needs_no_bands(steps))
-        if all(step.breakpoints for step in steps[head:]):
+        if all(map(_BREAKPOINTS, steps[head:])):
             return change
         self._file()
         if not any(step.breakpoints or step.doubtful for step in steps):

@@ -72,12 +72,9 @@ def _normal_sex(cells: list[Cell]) -> tuple[str, ...]:
 
 
 def _mentions_y(cell: Cell) -> bool:
-    return any(
-        "Y" in entry.effect.replaces
-        or entry.effect.gains & SEX_MASKS["Y"]
-        or entry.effect.fusion & SEX_MASKS["Y"]
-        for entry in cell.entries
-    )
+    y = SEX_MASKS["Y"]
+    effects = (entry.effect for entry in cell.entries)
+    return any("Y" in each.replaces or (each.gains | each.fusion) & y for each in effects)
 
 
 def _sex_readings(source: Source, cell: Cell, normal: tuple[str, ...]) -> list[tuple[str, str]]:

@@ -5,20 +5,21 @@ J Clin Oncol 30:820. Only the karyotype's part of either is known here.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cohortlens.karyotype.bands import NAMED_BANDS
 from cohortlens.karyotype.iscn.model import Lesion
-from cohortlens.karyotype.lesions.known import FUSIONS, fits
+from cohortlens.karyotype.lesions.known import FUSIONS, Join, fits
 
 ELN_2022 = ("favourable", "intermediate", "adverse")
 IPSS_R = ("very good", "good", "intermediate", "poor", "very poor")
 COMPLEX = 3
 _5Q31 = NAMED_BANDS["5q31"].mask
 _CORE_BINDING = frozenset(("t(8;21)", "inv(16)"))
-_ADVERSE_FUSIONS = frozenset(("t(6;9)", "t(9;22)", "t(8;16)", "11q23", "3q26"))
-_IN_AML = {name: FUSIONS[name] for name in FUSIONS.keys() & _CORE_BINDING | {"t(15;17)", "t(9;11)"}}
-_IN_AML |= {name: FUSIONS[name] for name in FUSIONS.keys() & _ADVERSE_FUSIONS}
+_ADVERSE_BANDS = ("11q23", "3q26")
+_ADVERSE_FUSIONS = frozenset(("t(6;9)", "t(9;22)", "t(8;16)", *_ADVERSE_BANDS))
+_NAMED_BY_ELN = _CORE_BINDING | _ADVERSE_FUSIONS | {"t(15;17)", "t(9;11)"}
 _EXCHANGES = frozenset(("translocation", "inversion", "insertion"))
 _NOT_STRUCTURAL = frozenset(("gain", "loss", "ploidy"))
 _ALONE = {
@@ -61,11 +62,17 @@ def _count(lesions: list[Lesion]) -> int:
     return sum(abnormalities_in(lesion.kind, lesion.copies) for lesion in lesions)
 
 
-def _class_defining(lesion: Lesion) -> set[str]:
-    if lesion.kind not in _EXCHANGES:
-        return set()
-    found = {n for n, usual in _IN_AML.items() if any(fits(j, usual) for j in lesion.joins)}
-    return found or {band for band in ("11q23", "3q26") if band in lesion.bands}
+def _class_defining(lesion: Lesion) -> frozenset[str]:
+    return _classes_of(lesion.joins if lesion.kind in _EXCHANGES else ())
+
+
+@lru_cache(maxsize=1 << 13)
+def _classes_of(joins: tuple[Join, ...]) -> frozenset[str]:
+    """A classical fusion written without its bands, such as `t(6;11)`, has the usual ones."""
+    known = {name for name, usual in FUSIONS.items() if any(fits(j, usual) for j in joins)}
+    sites = {site for join in joins for site in join}
+    sites.update(band for name in known for side in FUSIONS[name] for band in side)
+    return _NAMED_BY_ELN & known or frozenset(sites.intersection(_ADVERSE_BANDS))
 
 
 def _is_monosomal(lesions: list[Lesion]) -> bool:
@@ -118,7 +125,11 @@ def _ipssr(lesions: list[Lesion], count: int) -> str:
         return "good" if "del(5q)" in names else "intermediate"
     (only,) = lesions
     in_3q = only.kind in _EXCHANGES and any(s.startswith("3q") for j in only.joins for s in j)
-    return "poor" if in_3q else _ALONE.get(only.lesion, "intermediate")
+    return (
+        "poor"
+        if in_3q or "3q26" in _class_defining(only)
+        else _ALONE.get(only.lesion, "intermediate")
+    )
 
 
 def ploidy_class(modal_number: int) -> str:
