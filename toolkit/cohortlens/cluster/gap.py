@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import entropy
 
 from cohortlens.cluster.grouping import Grouping
 from cohortlens.cluster.space.spaces import Distances, Positions
@@ -52,7 +51,8 @@ def _gap(squared: Distances, codes: Positions) -> float:
     total, within = position - position.mean(axis=0), position - (averaging.T @ position)[codes]
     ridge = max(1e-9 * (total**2).sum(), 1e-300) * np.eye(len(sizes) - 1)
     one, separate = (np.linalg.slogdet(rest.T @ rest + ridge)[1] for rest in (total, within))
-    return float(((one - separate) / 2 - entropy(sizes)) / (len(sizes) - 1))
+    entropy = -np.log(sizes[codes] / len(codes)).mean()
+    return float(((one - separate) / 2 - entropy) / (len(sizes) - 1))
 
 
 def tightness(grouping: Grouping, weights: pd.Series | None = None) -> float:
