@@ -22,7 +22,7 @@ class Junctions:
     """The cohort's rearrangements, each under its commonest reading.
 
     usual: those readings, commonest first.
-    exact: bands that found a group whatever the partner, so that a near miss is another lesion.
+    exact: bands that found a group whatever the partner, so that two bands off is another lesion.
     """
 
     def __init__(self, usual: Iterable[Join] = (), exact: Iterable[str] = ()) -> None:
@@ -67,7 +67,7 @@ class Junctions:
         if site == other or not (is_band(site) and is_band(other)):
             return 0
         apart = abs(_PLACE[site] - _PLACE[other])
-        return never if apart > SLACK or self.exact & {site, other} else apart
+        return never if apart > (1 if self.exact & {site, other} else SLACK) else apart
 
 
 def is_band(site: str) -> bool:

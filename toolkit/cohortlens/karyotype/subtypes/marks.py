@@ -63,8 +63,8 @@ def _marks_of(change: Change, junctions: Junctions) -> list[Mark]:
     joins = junctions.of(change)
     marks = [junction_mark(join) for join in joins]
     sites = {site for join in joins for site in join if is_band(site)}
-    if not change.balanced:
-        sites &= junctions.exact
+    written = {site for join in change.joins if "?" not in join for site in join}
+    sites = (sites | written) & junctions.exact | (sites if change.balanced else set())
     marks += [Mark(BREAKPOINT, site) for site in sorted(sites)]
     if change.balanced or change.kind in UNIDENTIFIED:
         return marks
