@@ -16,6 +16,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.karyotype.lesions.known import FUSIONS, fits
 from cohortlens.karyotype.methods import Founders, Mercator
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data/karyotypes"
@@ -77,9 +78,12 @@ def entities():
     for title, method in METHODS.items():
         labels = method.fit(cohort).labels
         for lesion in ("t(9;22)", "t(4;11)", "t(1;19)"):
-            carriers = cohort.lesions.query("counted and lesion == @lesion")["id"].unique()
-            share = labels[carriers].value_counts(normalize=True).max()
-            print(f"{title}: {share:.1%} of {len(carriers):,} with {lesion} share one group")
+            named = cohort.lesions.query("counted and lesion == @lesion")
+            usual = named[[any(fits(j, FUSIONS[lesion]) for j in own) for own in named["joins"]]]
+            for bands, rows in (("at the usual or unknown bands", usual), ("at any bands", named)):
+                own = labels[rows["id"].unique()]
+                share = own.value_counts(normalize=True).max()
+                print(f"{title}: {share:.1%} of {len(own):,} with {lesion} {bands} share a group")
     cohort = cohort_of("mds_iwg")
     grouping = Founders().fit(cohort)
     carriers = cohort.lesions.query("counted and lesion == 'del(5q)'")["id"].unique()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cohortlens.karyotype import KaryotypeCohort
-from cohortlens.karyotype.subtypes.events import name_events
+from cohortlens.karyotype.events import name_events
 from cohortlens_widgets.genome import chromosome_outlines, stretches
 from cohortlens_widgets.packing import narrow
 

@@ -12,7 +12,7 @@ from cohortlens.finding import Chart, Finding
 from cohortlens.interpret.false_discovery import q_values
 from cohortlens.interpret.nulls.shuffle import shuffles
 from cohortlens.karyotype import KaryotypeCohort
-from cohortlens.karyotype.subtypes.events import name_events
+from cohortlens.karyotype.events import name_events
 from cohortlens.wording import SIGNIFICANCE, counted, in_words, probability
 
 FEWEST_CARRIERS = 5

@@ -18,7 +18,7 @@ NOTABLE = 0.1
 
 
 def describe_groups(cohort: KaryotypeCohort, grouping: Grouping) -> Finding:
-    """For each label its `name`, `size`, what `marks` it, its `subgroups` and a `typical` karyotype.
+    """For each label its `name`, `size`, what `marks` it, `subgroups` and a `typical` karyotype.
 
     cohort: the karyotypes. grouping: their groups, by any method.
     """
@@ -103,4 +103,4 @@ def _oncoprint(cohort: KaryotypeCohort, grouping: Grouping, events: Events) -> C
         "the line those that mark the largest groups, below it the commonest others. Small groups "
         "are drawn wider than their share."
     ) + f" Left out: {counted(normal, 'normal case')}." * bool(normal)
-    return Chart("oncoprint:oncoprint", caption, shares, (leading, others, labels))
+    return Chart("oncoprint:oncoprint", caption, shares, (leading, others, labels, largest))

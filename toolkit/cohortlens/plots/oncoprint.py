@@ -17,15 +17,19 @@ LETTER = 7
 EMPTY = 0.95
 
 
-def oncoprint(leading: pd.DataFrame, others: pd.DataFrame, labels: pd.Series) -> Figure:
+def oncoprint(
+    leading: pd.DataFrame, others: pd.DataFrame, labels: pd.Series, shown: pd.Index
+) -> Figure:
     """Draw two tables of cases × lesions, one above the other, with the cases in their groups.
 
     A block's width grows as the root of its size, so that a rare group shows beside a common one.
+    Groups other than those `shown` have no row of their own, and are drawn narrower.
     """
     colors = label_styles(labels)["color"]
     sizes = labels.value_counts()[colors.index]
     roots = np.sqrt(sizes)
     aside = roots.index.isin(SET_ASIDE)
+    roots[~aside & ~roots.index.isin(shown)] /= 2
     roots[aside] = roots[aside].clip(upper=roots[~aside].sum() / 20)
     widths = np.maximum((COLUMNS * roots / roots.sum()).astype(int), GAP + 1)
     rows = np.hstack([leading, others]).astype(bool)

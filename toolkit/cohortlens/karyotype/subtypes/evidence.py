@@ -11,16 +11,17 @@ from cohortlens.wording import counted
 
 
 def describe_founders(cohort: KaryotypeCohort, grouping: FounderGroups) -> Finding:
-    """For each group its founder's kind, its `carriers` in the cohort, and in how many it is `alone`."""
+    """For each group its kind of founder, how many `carriers` that has, and how many `alone`."""
     cases = mark_cases(cases_of(cohort), grouping.rules.junctions)
     sizes, rows = grouping.labels.value_counts(), {}
     for label, (mark, _) in grouping.groups.items():
         counts = [case.abnormalities for case, marks in cases if mark in marks]
         rows[label] = grouping.name_of(label), mark.kind, sizes[label], len(counts), counts.count(1)
     columns = ["name", "founded_by", "size", "carriers", "alone"]
+    founders = counted(len(grouping.founder_names), "founder")
     return Finding(
-        headline=f"The cohort has {counted(len({g.mark for g in grouping.groups.values()}), 'founder')}, "
-        "learnt from its own lesions. Gene names are the usual ones for the bands, and were not tested.",
+        headline=f"The cohort has {founders}, learnt from its own lesions.",
+        caveats=("Gene names are the usual ones for the bands. No gene was tested.",),
         details=(
             "A case goes to a recurrent rearrangement first, then to a breakpoint with many "
             "partners, a ploidy class, an imbalance, and last to complexity. So a group can be "

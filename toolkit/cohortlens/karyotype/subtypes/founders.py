@@ -12,7 +12,7 @@ from cohortlens.karyotype.subtypes.marks import Mark, Marked
 class Tier(IntEnum):
     """A case goes to a founder of the first tier that it has, by choice one in its stemline."""
 
-    REARRANGEMENT, PLOIDY, OTHER_PARTNERS, IMBALANCE, COMPLEXITY, ADDED = range(6)
+    REARRANGEMENT, PLOIDY, OTHER_PARTNERS, IMBALANCE, COMPLEXITY = range(5)
 
 
 class Founder(NamedTuple):

@@ -55,7 +55,7 @@ def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None)
 
     rows = np.empty((len(cases), 3), object)
     for at in positions[None]:
-        unassigned = "unassigned", words.reason(None, marked[at], ""), ""
+        unassigned = "unassigned", words.reason(None, marked[at]), ""
         rows[at] = ("normal", "has no acquired, clonal change", "") if normal[at] else unassigned
     tree = {ROOT: ("", ROOT, len(cases))}
     for label, group in groups.items():
@@ -107,7 +107,8 @@ def _points(cases: list[Marked], rules: Rules, normal: pd.Series) -> Points:
     columns: dict[Mark, range] = {}
     width = 1
     for mark in sorted({*common, *(founder.mark for founder in rules.founders)}):
-        columns[mark] = range(width, width := width + (FOUNDER_WEIGHT if mark in founding else 1))
+        columns[mark] = range(width, width + (FOUNDER_WEIGHT if mark in founding else 1))
+        width = columns[mark].stop
     bits = np.zeros((len(cases), width), bool)
     cells = [
         (row, at) for row, (_, own) in enumerate(cases) for m in own for at in columns.get(m, ())

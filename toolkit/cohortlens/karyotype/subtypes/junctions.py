@@ -31,7 +31,7 @@ class Junctions:
         self._by_chromosomes: dict[Join, list[Join]] = defaultdict(list)
         self._read: dict[Join, Join] = {}
         for join in usual:
-            if self._nearest(join) is None:
+            if self._usual(join) is None:
                 self.rank[join] = len(self.rank)
                 self._by_chromosomes[chromosomes_of(join)].append(join)
 
@@ -46,28 +46,22 @@ class Junctions:
         joins = _partnered(change)
         for join in joins:
             if join not in self._read:
-                self._read[join] = self._nearest(join) or join
+                self._read[join] = self._usual(join) or join
         usual = {self._read[join] for join in joins}
         return sorted(usual, key=lambda join: (self.rank.get(join, len(self.rank)), join))
 
-    def _nearest(self, join: Join) -> Join | None:
-        nearest, least = None, 2 * SLACK + 1
-        for known in self._by_chromosomes.get(chromosomes_of(join), ()):
-            apart = self._apart(join[0], known[0]) + self._apart(join[1], known[1])
-            if apart < least:
-                nearest, least = known, apart
-        return nearest
+    def _usual(self, join: Join) -> Join | None:
+        """The commonest reading that this one is near to."""
+        known = self._by_chromosomes.get(chromosomes_of(join), ())
+        return next((usual for usual in known if all(map(self._near, join, usual))), None)
 
-    def _apart(self, site: str, other: str) -> int:
-        """Major bands between two sites of a chromosome, or too many. An unknown one fits any."""
-        never = 2 * SLACK + 1
-        arms = {_parts(site)[1], _parts(other)[1]} - {""}
-        if len(arms) > 1:
-            return never
-        if site == other or not (is_band(site) and is_band(other)):
-            return 0
-        apart = abs(_PLACE[site] - _PLACE[other])
-        return never if apart > (1 if self.exact & {site, other} else SLACK) else apart
+    def _near(self, site: str, other: str) -> bool:
+        """Whether two sites of a chromosome can be one. What is not known fits anything."""
+        if len({_parts(site)[1], _parts(other)[1]} - {""}) > 1:
+            return False
+        if not (is_band(site) and is_band(other)):
+            return True
+        return abs(_PLACE[site] - _PLACE[other]) <= (1 if self.exact & {site, other} else SLACK)
 
 
 def is_band(site: str) -> bool:

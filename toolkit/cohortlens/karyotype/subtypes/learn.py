@@ -43,8 +43,8 @@ HEAD_START = 0.15
 BARELY_COMPLEX = 4
 
 
-def find_founders(cases: list[Case]) -> tuple[Junctions, list[Founder]]:
-    """The rearrangements of these abnormal cases, and the candidates in order of precedence."""
+def find_founders(cases: list[Case]) -> tuple[Junctions, list[Marked], list[Founder]]:
+    """These abnormal cases' rearrangements and marks, and the candidates by precedence."""
     changes = [change for case in cases for change in case.changes]
     junctions = Junctions.learn(changes)
     marked = mark_cases(cases, junctions)
@@ -57,7 +57,7 @@ def find_founders(cases: list[Case]) -> tuple[Junctions, list[Founder]]:
     founders += _ploidy_classes(settle(founders, marked)[None], len(cases))
     founders += _other_partners(settle(founders, marked)[None], junctions, max(partners, fewest))
     founders += _imbalances(settle(founders, marked)[None], marked, fewest)
-    return junctions, [*founders, Founder(COMPLEXITY, Tier.COMPLEXITY, fewest)]
+    return junctions, marked, [*founders, Founder(COMPLEXITY, Tier.COMPLEXITY, fewest)]
 
 
 def smallest_group(cases: int) -> int:

@@ -15,10 +15,8 @@ from cohortlens.karyotype.subtypes.marks import (
     BREAKPOINT,
     COMPLEXITY,
     IMBALANCE,
-    JUNCTION,
     Mark,
     Marked,
-    mark_cases,
 )
 from cohortlens.karyotype.subtypes.mixture import best_cut
 
@@ -83,8 +81,7 @@ class Rules:
 
 def learn_rules(cases: list[Case], k: int | None = None) -> Rules:
     """The rules for these abnormal cases: for `k` groups, if they differ in enough ways."""
-    junctions, founders = find_founders(cases)
-    marked = mark_cases(cases, junctions)
+    junctions, marked, founders = find_founders(cases)
     most = MOST_GROUPS if k is None else k
     members = settle(founders, marked, most)
     tangle = next((own for f, own in members.items() if f and f.mark == COMPLEXITY), [])
@@ -141,27 +138,21 @@ def _offer(cases: list[Marked], part: int, fewest: int) -> tuple[float, Cut]:
 def _add_group(rules: Rules, cases: list[Marked]) -> bool:
     """Set apart the most cases that one more mark can, if there is a mark left that parts any."""
     groups = rules.groups_of(cases)
-    sizes = Counter(groups)
+    sizes, founding = Counter(groups), {founder.mark for founder in rules.founders}
     carriers = Counter(
         (group, mark)
         for group, (_, marks) in zip(groups, cases, strict=True)
         for mark in marks
-        if mark.kind != BREAKPOINT
+        if mark.kind != BREAKPOINT and (group or mark not in founding)
     )
     offers = [
-        (
-            min(count, sizes[group] - count) if group else count,
-            mark.kind == JUNCTION,
-            mark,
-            group or (),
-        )
+        (min(count, sizes[group] - count) if group else count, mark, group or ())
         for (group, mark), count in carriers.items()
     ]
-    count, _, mark, group = max(offers, default=(0, False, COMPLEXITY, ()))
+    count, mark, group = max(offers, default=(0, COMPLEXITY, ()))
     if count and group:
         rules.cuts.setdefault(group[0], []).append(Cut(group[1], {mark: 1.0}))
     elif count:
-        rules.founders.append(
-            Founder(mark, max([Tier.ADDED, *(f.tier + 1 for f in rules.founders)]), 1)
-        )
+        # In a tier of its own, it takes no case from another founder.
+        rules.founders.append(Founder(mark, len(Tier) + len(rules.founders), 1))
     return count > 0
