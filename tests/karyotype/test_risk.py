@@ -28,6 +28,8 @@ def case(text):
         ("46,XX,t(9;22)", "adverse"),
         ("46,XX,t(6;11)", "adverse"),
         ("46,XX,inv(3)", "adverse"),
+        ("46,XX,t(10;11)(p13;q14~21)", "intermediate"),
+        ("46,XX,t(8;21)(q21~22;q22)", "favourable"),
         ("46,XX,t(8;16)(p11;p13)", "adverse"),
         ("46,XX,t(3;21)(q26;q22)", "adverse"),
         ("46,XX,del(5)(q)", "adverse"),

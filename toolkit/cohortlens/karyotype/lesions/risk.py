@@ -63,15 +63,20 @@ def _count(lesions: list[Lesion]) -> int:
 
 
 def _class_defining(lesion: Lesion) -> frozenset[str]:
-    return _classes_of(lesion.joins if lesion.kind in _EXCHANGES else ())
+    ranged = "-" in lesion.breakpoints or "~" in lesion.breakpoints
+    return _classes_of(lesion.joins if lesion.kind in _EXCHANGES else (), ranged)
 
 
 @lru_cache(maxsize=1 << 13)
-def _classes_of(joins: tuple[Join, ...]) -> frozenset[str]:
-    """A classical fusion written without its bands, such as `t(6;11)`, has the usual ones."""
-    known = {name for name, usual in FUSIONS.items() if any(fits(j, usual) for j in joins)}
+def _classes_of(joins: tuple[Join, ...], ranged: bool) -> frozenset[str]:
+    """A classical fusion written without its bands, such as `t(6;11)`, has the usual ones.
+
+    A range also leaves only an arm, but may rule the usual band out: `t(10;11)(p13;q14~21)`.
+    """
+    known = {name for name in FUSIONS if any(fits(j, FUSIONS[name], ranged) for j in joins)}
     sites = {site for join in joins for site in join}
-    sites.update(band for name in known for side in FUSIONS[name] for band in side)
+    if not ranged:
+        sites.update(band for name in known for side in FUSIONS[name] for band in side)
     return _NAMED_BY_ELN & known or frozenset(sites.intersection(_ADVERSE_BANDS))
 
 
@@ -125,11 +130,9 @@ def _ipssr(lesions: list[Lesion], count: int) -> str:
         return "good" if "del(5q)" in names else "intermediate"
     (only,) = lesions
     in_3q = only.kind in _EXCHANGES and any(s.startswith("3q") for j in only.joins for s in j)
-    return (
-        "poor"
-        if in_3q or "3q26" in _class_defining(only)
-        else _ALONE.get(only.lesion, "intermediate")
-    )
+    if in_3q or "3q26" in _class_defining(only):
+        return "poor"
+    return _ALONE.get(only.lesion, "intermediate")
 
 
 def ploidy_class(modal_number: int) -> str:
