@@ -56,7 +56,7 @@ def join_replicates(patients: pd.Series, values: pd.DataFrame) -> tuple[pd.Serie
 def _replicate_sets(values: pd.DataFrame) -> pd.DataFrame:
     order = np.argsort(values.columns.astype(str))
     names, profiles = values.columns[order], _profiles(values)[order]
-    rows = {}
+    rows: dict[np.intp, tuple] = {}
     if len(names) > FEWEST_DISTINCT and profiles.shape[1] >= FEWEST_GENES:
         neighbours, differences = _nearest(profiles)
         ratios = (differences[:, :-1] + 1e-9) / (differences[:, 1:] + 1e-9)

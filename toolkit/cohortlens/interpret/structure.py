@@ -98,26 +98,18 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
         null = _draw_until_clear(observed, map(method.strength, nulls))
 
     p_value = monte_carlo_p(observed, null)
-    verdict: Verdict = "unclear"
-    if p_value <= SUPPORTED and splits:
-        verdict = "supported"
-    elif p_value > UNCLEAR and not simulation.lead and not (enough and splits):
-        verdict = "none found"
-    doubt = simulation.lead
-    if verdict == "unclear" and not SUPPORTED < p_value <= UNCLEAR and not doubt:
-        doubt = f"The method itself finds {'a' if splits else 'no'} clear split in the cohort."
-    borderline = len(null) > USUAL_DRAWS and BORDERLINE[0] < p_value <= BORDERLINE[1]
-    borderline |= enough / NEAR < observed < enough * NEAR
+    verdict, doubt = _judged(p_value, splits, enough > 0, simulation.lead)
+    near_line = len(null) > USUAL_DRAWS and BORDERLINE[0] < p_value <= BORDERLINE[1]
     drawn = f", drawn at random from {len(everyone):,}" * (len(samples) < len(everyone))
     found = Structure(
         headline="",
-        caveats=(doubt,) if doubt and verdict != "supported" else (),
+        caveats=doubt,
         details=(
             simulation.how,
             f"The test counted {len(tested.samples):,} {chance.counted}{drawn}.",
         ),
         verdict=verdict,
-        borderline=borderline,
+        borderline=near_line or enough / NEAR < observed < enough * NEAR,
         statistic=method.statistic,
         observed=observed,
         null=null,
@@ -139,6 +131,23 @@ def expression_structure(grouping: Grouping, seed: int = 0) -> Structure:
 def karyotype_structure(grouping: Grouping, scored: "Scored", seed: int = 0) -> Structure:
     """`structure_of` the `scored` cases by the paper's method, whatever `grouping` or `seed`."""
     return structure_of(*papers.on_karyotypes(scored))
+
+
+def _judged(
+    p_value: float, splits: bool, tests_itself: bool, lead: str
+) -> tuple[Verdict, tuple[str, ...]]:
+    """The verdict, and why it is unclear if the p-value does not say so."""
+    if p_value <= SUPPORTED and splits:
+        return "supported", ()
+    if lead:
+        return "unclear", (lead,)
+    if p_value <= SUPPORTED:
+        return "unclear", ("Yet the method finds no clear gap between any two groups.",)
+    if p_value <= UNCLEAR:
+        return "unclear", ()
+    if splits and tests_itself:
+        return "unclear", ("Yet the method's own test does split the cohort.",)
+    return "none found", ()
 
 
 def _draw_until_clear(observed: float, strengths: Iterable[float]) -> NDArray[np.float64]:
