@@ -9,26 +9,25 @@ import os
 import shutil
 import tempfile
 import time
+from importlib.resources import files
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pandas as pd
-from ipywidgets.embed import dependency_state
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from playwright.sync_api import sync_playwright
 from scipy.spatial.distance import pdist, squareform
 
-from cohortlens.cluster import cluster_profiles, make_views
-from cohortlens.interpret.events import find_events
-from cohortlens.karyotype import score_table
+from cohortlens.cluster import Grouping, Points, make_views
+from cohortlens.expression.markers import compare_groups
+from cohortlens.karyotype import KaryotypeCohort
+from cohortlens.karyotype.methods import Founders
+from cohortlens.pages.report import packed
 from cohortlens.plots.canvas import new_figure
-from cohortlens.reports.html import notebook_to_html
-from cohortlens.reports.widget_state import STATE_TYPE, VIEW_TYPE
-from cohortlens_widgets import ClusterExplorer, ThresholdExplorer
+from cohortlens_widgets import ClusterExplorer, MarkerExplorer, ThresholdExplorer
 
 KARYOTYPES = Path(__file__).resolve().parents[2] / "shared" / "data" / "karyotypes"
-SAMPLES, CASES, STEPS = 1_000, 22_741, 60
+SAMPLES, CASES, GENES, STEPS = 1_000, 22_741, 20_000, 60
 
 TIMER = """async ([root, action, steps]) => {
   const canvas = root.querySelectorAll("canvas")[1];
@@ -49,7 +48,7 @@ TIMER = """async ([root, action, steps]) => {
       canvas.dispatchEvent(new WheelEvent("wheel", wheel));
     },
     select(step) {
-      const cluster = root.querySelectorAll(".cl-bar")[step >> 1];
+      const cluster = root.querySelectorAll(".cl-bar")[(step >> 1) % 20];
       (root.querySelector("[data-key=back]") ?? cluster).click();
     },
   }[action];
@@ -81,23 +80,46 @@ def real_cases():
     """Every readable real karyotype, and then some of them again, to the size of the paper."""
     files = sorted(set(KARYOTYPES.glob("*.tsv")) - {KARYOTYPES / "bands.tsv"})
     table = pd.concat([pd.read_csv(file, sep="\t", dtype=str) for file in files], ignore_index=True)
-    features = score_table(table["karyotype"]).features
-    again = features.index.to_series().sample(CASES - len(features), random_state=0)
-    rows, ids = [*features.index, *again], [f"case{number}" for number in range(CASES)]
-    return table.loc[rows].set_axis(ids), features.loc[rows].set_axis(ids)
+    readable = KaryotypeCohort.from_strings(table["karyotype"]).samples.to_series()
+    rows = [*readable, *readable.sample(CASES - len(readable), random_state=0)]
+    cases = table.loc[rows].set_axis([f"case{number}" for number in range(CASES)])
+    return KaryotypeCohort.from_strings(cases["karyotype"], cases[["disease"]])
 
 
-def write_report(explorer, path):
-    shown = nbformat.v4.new_output("display_data", {VIEW_TYPE: {"model_id": explorer.model_id}})
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=[shown])])
-    notebook.metadata["widgets"] = {STATE_TYPE: {"state": dependency_state([explorer], False)}}
-    path.write_text(notebook_to_html(notebook), encoding="utf-8")
-    return path
+def open_alone(page, explorer, folder):
+    """The explorer's root in a page of its own, and the MB that it adds to a report."""
+    state, path = packed(explorer.saved_state()), Path(folder) / "page.html"
+    host = files("cohortlens.pages").joinpath("templates/host.js").read_text("utf-8")
+    body = f'<div class="explorer-host" data-state="{state}"></div>'
+    path.write_text(f'<meta charset="utf-8">{body}<script type="module">{host}</script>', "utf-8")
+    page.goto(path.as_uri())
+    return page.wait_for_selector(".cl[data-theme]", timeout=120_000), len(state) / 1e6
+
+
+def measure_markers(page, folder, samples):
+    """On noise, which compresses worst, with 10 clusters and 10 known groups."""
+    random = np.random.default_rng(0)
+    clusters, known = (pd.Series(random.integers(1, 11, samples)) for _ in range(2))
+    values = random.normal(size=(GENES, 11))[:, clusters] + random.normal(size=(GENES, samples))
+    values = pd.DataFrame(values)
+    grouping = Grouping.from_labels(Points.from_values(values[:5].T), clusters)
+    explorer, seconds = timed(lambda: MarkerExplorer(values, grouping, known.rename("known")))
+    explorer.second = "cluster 2"
+    _, size = open_alone(page, explorer, folder)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="as CSV").click()
+    shown = pd.read_csv(download.value.path(), index_col="gene")["auc"]
+    sides = (clusters.index[clusters == label] for label in (1, 2))
+    error = (shown - compare_groups(values, *sides).set_index("gene")["auc"]).abs()
+    name = f"markers, {samples:,} simulated samples × {GENES:,} genes"
+    return (
+        f"| {name} | {seconds:.1f} | {size:.1f} | {error.mean():.3f}, at most {error.max():.3f} |"
+    )
 
 
 def timed(work):
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+    start = time.process_time()
+    return work(), time.process_time() - start
 
 
 def matplotlib_ms(plot):
@@ -121,9 +143,9 @@ def measure(page, root, action):
 
 def main():
     distances, groups = simulated_distances()
-    cases, features = real_cases()
-    grouping = cluster_profiles(features)
-    views, events = make_views(grouping.points), find_events(features, grouping)
+    cohort = real_cases()
+    grouping = Founders().fit(cohort)
+    views = make_views(grouping.points)
     colors = pd.factorize(grouping.labels)[0]
     subjects = {
         f"heat map, {SAMPLES:,} simulated samples": (
@@ -132,9 +154,7 @@ def main():
             ("slide", "hover", "zoom"),
         ),
         f"map, {CASES:,} real karyotypes": (
-            lambda: ClusterExplorer(
-                grouping, views, cases[["disease"]], events, cases["karyotype"]
-            ),
+            lambda: ClusterExplorer(grouping, views, cohort.annotations, cohort=cohort),
             lambda axes: axes.scatter(views.tsne["x"], views.tsne["y"], 6, colors),
             ("hover", "zoom", "select"),
         ),
@@ -148,16 +168,16 @@ def main():
         page = browser.new_page(viewport={"width": 1280, "height": 1200})
         for name, (build, plot, actions) in subjects.items():
             explorer, seconds = timed(build)
-            path = write_report(explorer, Path(folder) / "report.html")
-            sizes.append(f"| {name} | {seconds:.1f} | {path.stat().st_size / 1e6:.1f} |")
+            root, size = open_alone(page, explorer, folder)
+            sizes.append(f"| {name} | {seconds:.1f} | {size:.1f} | |")
             peer = matplotlib_ms(plot)
-            page.goto(path.as_uri())
-            root = page.wait_for_selector("[data-explorer][data-theme]")
             for action in actions:
                 middle, slow, cpu = measure(page, root, action)
                 figures = [middle, slow, cpu, peer, peer / middle]
                 print(f"| {name} | {action} |", *(f"{figure:.1f} |" for figure in figures))
-    print("\n| picture | seconds to build | MB in a report |\n|---|--:|--:|", *sizes, sep="\n")
+        sizes += [measure_markers(page, folder, samples) for samples in (200, 2000)]
+    print("\n| explorer | CPU seconds to build | MB in a report | error of the AUC |")
+    print("|---|--:|--:|--:|", *sizes, sep="\n")
 
 
 if __name__ == "__main__":

@@ -54,10 +54,12 @@ def pick(picker, k):
 
 def save_from(lab, control):
     def is_save(response):
-        return response.request.method == "PUT" and "contents/explorers.ipynb" in response.url
+        return response.request.method == "POST" and "explorers.ipynb/checkpoints" in response.url
 
     with lab.page.expect_response(is_save):
         control.press("Control+s")
+    # JupyterLab drops a save that is asked for before the last one is done.
+    expect(lab.page.get_by_text("Saving completed")).to_have_count(0)
 
 
 def test_one_partition_has_one_numbering_and_names(lab, folder):

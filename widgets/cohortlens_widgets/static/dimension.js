@@ -146,10 +146,10 @@ class DimensionView {
         "aria-label": `${dimension} clusters`,
         "data-key": `step ${dimension}`,
       });
-    const why = `the long steps above, and ${data.first}, where this started`;
+    const why = `${data.first} is the starting point. Any others are long steps.`;
     fill(
       this.#steps,
-      frame.connected && [muted("Worth a try"), data.suggested.map(step), div("cl-hint", why)],
+      frame.connected && [muted("Suggested"), data.suggested.map(step), div("cl-hint", why)],
     );
     this.result.setAttribute("aria-busy", String(due));
     frame.waiting(due);

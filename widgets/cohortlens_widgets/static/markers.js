@@ -143,12 +143,12 @@ class MarkerView {
         cells.map((cell) => html("td", {}, cell)),
       );
     };
+    const none = this.search.value.trim()
+      ? "No gene has that name."
+      : `No gene is ${this.direction}.`;
     const titles = ["gene", "log₂ fold change", "AUC", "mean, first", "mean, second"];
     this.tabs.show(this.search.value.trim() ? "" : this.direction);
-    fill(
-      this.#genes,
-      listed.length ? table(titles, listed.map(line)) : muted("There is no such gene."),
-    );
+    fill(this.#genes, listed.length ? table(titles, listed.map(line)) : muted(none));
     this.#draw();
   }
 

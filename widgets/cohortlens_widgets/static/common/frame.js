@@ -12,13 +12,16 @@ export class Frame {
   #notice = html("div", { class: "cl-notice", role: "status" });
   #impatience;
   #theme;
-  #host;
 
   /** `live` is false in a report, where there never was a kernel. */
   constructor(model, host, kind, title) {
     this.model = model;
-    this.#host = host;
     this.live = model.get("live");
+    /** Whether Python still hears this explorer. Jupyter says so by a class, and then by an event. */
+    this.connected = this.live && !host.classList.contains("jupyter-widgets-disconnected");
+    this.listen("comm_live_update", () => {
+      this.connected = false;
+    });
     this.tools = div("cl-tools");
     this.body = div("cl-body");
     const badge = model.get("simulated") && html("span", { class: "cl-badge" }, "Simulated data");
@@ -40,11 +43,6 @@ export class Frame {
   /** Aborted when the view is removed. */
   get signal() {
     return this.#cleanup.signal;
-  }
-
-  /** Whether Python still hears this explorer. Jupyter marks the host once its kernel is gone. */
-  get connected() {
-    return this.live && !this.#host.closest(".jupyter-widgets-disconnected");
   }
 
   get theme() {
