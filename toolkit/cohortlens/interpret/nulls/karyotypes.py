@@ -29,7 +29,7 @@ from cohortlens.wording import SIGNIFICANCE, in_words
 FEWEST_CARRIERS = 5
 # A lesion that more than this share of the cohort has, sets no group apart.
 EVERYONE = 0.9
-# A lesion marks a group if this share of its cases have it.
+# A group's commonest lesion marks it, if this share of its cases have it.
 MARKING = 1 / 3
 # A lesion's company is unusual from this many standard deviations on.
 UNUSUAL = 3
@@ -86,7 +86,7 @@ class DealtLesions(Null[KaryotypeCohort]):
         return Simulation(real, nulls(), how, "" if len(often) else lead)
 
     def stand_out(self, grouping: Grouping) -> pd.Series:
-        """Whether a lesion that marks the cluster does not fall on cases by chance.
+        """Whether the lesion that marks the cluster does not fall on cases by chance.
 
         It recurs beyond its kind, or it keeps unusual company.
         """
@@ -95,6 +95,9 @@ class DealtLesions(Null[KaryotypeCohort]):
         sizes = grouping.labels[samples].value_counts()
         cluster = lesions["id"].map(grouping.labels).rename("cluster")
         carriers = lesions.groupby([cluster, "lesion"]).size().reset_index(name="cases")
+        carriers = carriers[
+            carriers["cases"] == carriers.groupby("cluster")["cases"].transform("max")
+        ]
         size = carriers["cluster"].map(sizes)
         marks = carriers[(carriers["cases"] >= MARKING * size) & (size >= FEWEST_CARRIERS)]
         recurrent = self._telling(beyond_chance(lesions, level=SIGNIFICANCE)).index
