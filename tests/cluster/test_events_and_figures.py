@@ -50,12 +50,6 @@ def test_each_lesion_is_one_event_under_its_usual_name():
     karyotypes = list(LESIONS) * 2
     events = events_of(karyotypes, ["1"] * len(karyotypes))
     assert [set(row.index[row]) for _, row in events.presence.iterrows()] == [*LESIONS.values()] * 2
-    assert {feature[:8] for feature in events.members["del(5q)"]} == {
-        "Fusion_5",
-        "Loss_5q1",
-        "Loss_5q2",
-        "Loss_5q3",
-    }
 
 
 def test_table_one_worked_by_hand():

@@ -132,6 +132,18 @@ def test_complex_cases_are_divided_only_if_they_differ_in_which_lesions_they_hav
     assert adjusted_rand_score([case % kinds for case in range(160)], names) == 1
 
 
+def test_a_lesion_that_one_patient_shows_again_founds_no_group():
+    strings = pd.Series([written("t(2;7)(p13;q22)")] * 4 + [written("t(3;18)(q13;q12)")] * 4)
+    cohort = KaryotypeCohort.from_strings(strings, patients=pd.Series([*"aaaabcde"]))
+    assert Founders().fit(cohort).labels.tolist() == ["unassigned"] * 4 + ["1"] * 4
+
+
+def test_a_reading_goes_with_the_commonest_rearrangement_near_it():
+    bands = ["q23"] * 9 + ["q21"] * 3 + ["q12"]
+    names = named([written(f"t(1;19)({band};p13)") for band in bands])
+    assert names == ["t(1;19) TCF3::PBX1"] * 12 + ["unassigned"]
+
+
 def test_every_case_has_a_reason():
     karyotypes = ["46,XY,t(8;21)(q22;q22)", "45,X,-Y,t(8;21)(q22;q22)"] * 3 + ["47,XY,+4", "46,XX"]
     grouping = Founders().fit(cohort_of(karyotypes))

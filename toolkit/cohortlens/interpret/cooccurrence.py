@@ -88,7 +88,7 @@ def cooccurrence(lesions: KaryotypeCohort | pd.Series, seed: int = 0) -> Cooccur
     carriers = entries.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     frequent = carriers[carriers >= FEWEST_CARRIERS]
     if len(frequent) < 2 or max(map(len, profiles)) < 2:
-        why = f"it takes two lesions with {FEWEST_CARRIERS} cases each, and cases with several lesions"
+        why = f"it takes two lesions in {FEWEST_CARRIERS} cases each, and cases with several"
         return Cooccurrence(
             headline=f"No pair of lesions could be tested: {why}.",
             untested=why,

@@ -1,8 +1,6 @@
 """What each cluster of karyotypes is, in lesions: Table 1 of Abrams et al. 2021."""
 
-from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,7 +10,6 @@ from cohortlens.cluster.space.points import locate
 from cohortlens.errors import InputError
 from cohortlens.finding import Chart, Finding
 from cohortlens.karyotype import KaryotypeCohort
-from cohortlens.karyotype.bands import KINDS, names_in
 from cohortlens.karyotype.events import name_events
 from cohortlens.karyotype.lesions.risk import ploidy_class
 from cohortlens.karyotype.subtypes.cases import PLOIDY_CLASSES
@@ -46,19 +43,6 @@ class Events(Finding):
     cluster_names: dict[str, str]
     clusters: list[str]
     lesions: pd.DataFrame
-
-    @cached_property
-    def members(self) -> dict[str, list[str]]:
-        """The losses, gains and fusions that each event usually sets."""
-        members = {}
-        for event, bits in self.lesions.groupby("event")["bits"]:
-            counts = Counter[str]()
-            for masks, cases in Counter(bits).items():
-                for kind, mask in zip(KINDS, masks, strict=True):
-                    counts.update({f"{kind}_{band}": cases for band in names_in(mask)})
-            half = max(counts.values(), default=0) / 2
-            members[event] = sorted(feature for feature in counts if counts[feature] > half)
-        return {event: members[event] for event in self.presence}
 
     def long(self) -> pd.DataFrame:
         """A row for each event that occurs in a cluster: how many `cases`, at what `frequency`."""
@@ -108,7 +92,12 @@ def find_events(
     presence[labels.index.get_indexer(rows["id"]), frequency.columns.get_indexer(rows["event"])] = (
         True
     )
-    typical = cohort.cases[["abnormalities", "modal_number"]].astype(float).groupby(labels).median()
+    typical = (
+        cohort.scored.counts[["abnormalities", "modal_number"]]
+        .astype(float)
+        .groupby(labels)
+        .median()
+    )
     names = {label: label for label in order} | {
         label: grouping.names.get(label) or _name(frequency.loc[label], *typical.loc[label])
         for label in clusters
@@ -120,13 +109,11 @@ def find_events(
     defined = pd.Series(
         {level: int((top >= level / 100).sum()) for level in LEVELS}, name="clusters"
     )
+    rare = int((~listed).sum())
     caption = "The share of each cluster that has each lesion. Similar ones stand together."
     return Events(
         headline=_headline(frequency.shape[1], len(clusters), defined),
-        details=(
-            f"Lesions in under {fewest} cases that define no cluster are left out: {(~listed).sum():,}.",
-        )
-        * bool((~listed).any()),
+        details=(f"Left out as rare: {counted(rare, 'lesion')}.",) if rare else (),
         table=table,
         figure=Chart("events:event_heat_map", caption, frequency.loc[clusters]),
         presence=pd.DataFrame(presence, labels.index, frequency.columns, copy=False),

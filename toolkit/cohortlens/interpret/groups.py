@@ -24,7 +24,7 @@ def describe_groups(cohort: KaryotypeCohort, grouping: Grouping) -> Finding:
     """
     events = find_events(cohort, grouping)
     table = events.table.loc[events.frequency.index, ["name", "size"]]
-    alone = (cohort.cases["abnormalities"] == 1).groupby(grouping.labels).mean()
+    alone = (cohort.scored.counts["abnormalities"] == 1).groupby(grouping.labels).mean()
     table["marks"] = [
         _marks(events.frequency.loc[label], name, alone[label] * (label in grouping.clusters))
         for label, name in table["name"].items()
@@ -71,7 +71,7 @@ def _typical(cohort: KaryotypeCohort, grouping: Grouping, events: Events) -> pd.
     texts = read["karyotype"]
     faults = {
         "partial": ~read["complete"],
-        "unlike": (cohort.cases.loc[read.index, "abnormalities"] / 4 - shared).round(2),
+        "unlike": (cohort.scored.counts.loc[read.index, "abnormalities"] / 4 - shared).round(2),
         "rare": -texts.map(texts.value_counts()),
         "long": texts.str.len(),
         "text": texts,

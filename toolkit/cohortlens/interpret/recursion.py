@@ -67,7 +67,7 @@ def recluster_residual(
     crossing = table[(table["top_frequency"] >= DEFINING) & (table["from_share"] <= MOST_FROM_ONE)]
     leads = [f"{row.name} ({counted(row.size, 'case')})" for row in crossing.itertuples()]
     return Residual(
-        headline=f"Beneath the defining lesions, these cut across the clusters: {in_words(leads, 3)}."
+        headline=f"Beneath the defining lesions, these cut across clusters: {in_words(leads, 3)}."
         if leads
         else "Beneath the defining lesions, no group cuts across the clusters.",
         caveats=("They are leads, and were not tested against chance.",) if leads else (),

@@ -36,7 +36,7 @@ class KaryotypeMethod(Method[KaryotypeCohort]):
 
     def strength(self, cohort: KaryotypeCohort) -> float:
         """Always under the default distance, since the others have no common scale."""
-        # Sole lesions match by chance so easily that, at equal weights, they hide even hyperdiploidy.
+        # Sole lesions match by chance so easily that at equal weights they hide even hyperdiploidy.
         burden = cohort.lesions["id"].value_counts().reindex(cohort.samples, fill_value=0)
         return tightness(replace(self, metric=None).fit(cohort), burden**0.5)
 
@@ -73,16 +73,16 @@ class Founders(KaryotypeMethod):
     def describe(self) -> str:
         number = f" The number of groups was set to {self.k}." if self.k else ""
         return (
-            "Cases were grouped by their founding lesion, learnt from the cohort's clonal, acquired "
-            "lesions with no list of known ones. In order of precedence, a founder was a recurrent "
-            "rearrangement, a breakpoint with many partners, a ploidy class, an imbalance, or "
+            "Cases were grouped by their founding lesion, learnt from the cohort's clonal, "
+            "acquired lesions with no list of known ones. In order of precedence, a founder was a "
+            "recurrent rearrangement or breakpoint, a ploidy class, an imbalance, or "
             f"complexity (three or more abnormalities).{number}"
         )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mercator(KaryotypeMethod):
-    """Thresher and PAM on the losses, gains and fusions of 916 bands. `metric` defaults to Jaccard."""
+    """Thresher and PAM on the losses, gains and fusions of 916 bands. The default is Jaccard."""
 
     def fit(self, cohort: KaryotypeCohort) -> ProfileClusters:
         metric = self.metric or "jaccard"

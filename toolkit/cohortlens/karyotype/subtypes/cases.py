@@ -51,7 +51,9 @@ def cases_of(cohort: KaryotypeCohort) -> list[Case]:
     columns = (counted[column].tolist() for column in ("id", *Change._fields))
     for sample, *fields in zip(*columns, strict=True):
         changes[sample].append(Change(*fields))
-    ploidies, counts = (cohort.cases[column].tolist() for column in ("ploidy", "abnormalities"))
+    ploidies, counts = (
+        cohort.scored.counts[column].tolist() for column in ("ploidy", "abnormalities")
+    )
     return [
         _case(tuple(sorted(changes[sample])), ploidy, count)
         for sample, ploidy, count in zip(cohort.samples.tolist(), ploidies, counts, strict=True)

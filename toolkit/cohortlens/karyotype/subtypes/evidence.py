@@ -23,8 +23,8 @@ def describe_founders(cohort: KaryotypeCohort, grouping: FounderGroups) -> Findi
         headline=f"The cohort has {founders}, learnt from its own lesions.",
         caveats=("Gene names are the usual ones for the bands. No gene was tested.",),
         details=(
-            "A case goes to a recurrent rearrangement first, then to a breakpoint with many "
-            "partners, a ploidy class, an imbalance, and last to complexity. So a group can be "
+            "A case goes to a recurrent rearrangement or breakpoint first, then to a ploidy "
+            "class, an imbalance, and last to complexity. So a group can be "
             "smaller than its founder's number of carriers: in the others it is a passenger.",
             *grouping.notes,
         ),

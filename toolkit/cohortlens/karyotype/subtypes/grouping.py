@@ -11,7 +11,7 @@ from cohortlens.cluster.grouping import ROOT, Grouping, labelled
 from cohortlens.cluster.space.points import Points
 from cohortlens.karyotype.cohort import KaryotypeCohort
 from cohortlens.karyotype.subtypes import words
-from cohortlens.karyotype.subtypes.cases import cases_of
+from cohortlens.karyotype.subtypes.cases import Case, cases_of
 from cohortlens.karyotype.subtypes.founders import Tier
 from cohortlens.karyotype.subtypes.learn import smallest_group
 from cohortlens.karyotype.subtypes.marks import BREAKPOINT, Mark, Marked, mark_cases
@@ -43,7 +43,7 @@ class FounderGroups(Grouping):
 
 def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None) -> FounderGroups:
     cases, normal = cases_of(cohort), cohort.normal.to_numpy()
-    rules = learn_rules([case for case in cases if case.changes or case.ploidy], k)
+    rules = learn_rules(_one_per_patient(cases, cohort.patients), k)
     marked = mark_cases(cases, rules.junctions)
     positions: dict[Group | None, list[int]] = defaultdict(list)
     for at, group in enumerate(rules.groups_of(marked)):
@@ -81,6 +81,15 @@ def group_by_founder(cohort: KaryotypeCohort, k: int | None, n_jobs: int | None)
         groups=groups,
         founder_names=founder_names,
     )
+
+
+def _one_per_patient(cases: list[Case], patients: pd.Series) -> list[Case]:
+    """Each patient's most abnormal case, if any: a lesion does not recur by being seen again."""
+    abnormal = defaultdict(list)
+    for patient, case in zip(patients, cases, strict=True):
+        if case.changes or case.ploidy:
+            abnormal[patient].append(case)
+    return [max(own, key=lambda case: (case.abnormalities, case)) for own in abnormal.values()]
 
 
 def _names(
