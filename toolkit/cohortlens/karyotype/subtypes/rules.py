@@ -90,8 +90,8 @@ def learn_rules(cases: list[Case], k: int | None = None) -> Rules:
         cuts = divide(tangle, smallest_group(len(cases)), min(MOST_PARTS, (most + 1) // 2))
         members = settle(founders, marked, most - len(cuts))
     rules = Rules(junctions, [f for f in members if f], {COMPLEXITY: cuts} if cuts else {})
-    while k and len(set(rules.groups_of(marked)) - {None}) < k and _add_group(rules, marked):
-        pass
+    if k:
+        _add_groups(rules, marked, k)
     return rules
 
 
@@ -135,24 +135,36 @@ def _offer(cases: list[Marked], part: int, fewest: int) -> tuple[float, Cut]:
     return evidence, Cut(part, dict(zip(marks, weights.tolist(), strict=True)), threshold)
 
 
-def _add_group(rules: Rules, cases: list[Marked]) -> bool:
-    """Set apart the most cases that one more mark can, if there is a mark left that parts any."""
-    groups = rules.groups_of(cases)
-    sizes, founding = Counter(groups), {founder.mark for founder in rules.founders}
-    carriers = Counter(
-        (group, mark)
-        for group, (_, marks) in zip(groups, cases, strict=True)
-        for mark in marks
-        if mark.kind != BREAKPOINT and (group or mark not in founding)
-    )
-    offers = [
-        (min(count, sizes[group] - count) if group else count, mark, group or ())
-        for (group, mark), count in carriers.items()
-    ]
-    count, mark, group = max(offers, default=(0, COMPLEXITY, ()))
-    if count and group:
-        rules.cuts.setdefault(group[0], []).append(Cut(group[1], {mark: 1.0}))
-    elif count:
-        # In a tier of its own, it takes no case from another founder.
-        rules.founders.append(Founder(mark, len(Tier) + len(rules.founders), 1))
-    return count > 0
+def _add_groups(rules: Rules, cases: list[Marked], k: int) -> None:
+    """Until there are k, set apart the most cases that one more mark can."""
+    members: dict[Group | None, list[Marked]] = {None: []}
+    for group, marked in zip(rules.groups_of(cases), cases, strict=True):
+        members.setdefault(group, []).append(marked)
+
+    def offer(group: Group | None) -> tuple[int, Mark]:
+        own = members[group]
+        counts = Counter(mark for _, marks in own for mark in marks if mark.kind != BREAKPOINT)
+        if group:
+            offers = [(min(count, len(own) - count), mark) for mark, count in counts.items()]
+        else:
+            founding = {founder.mark for founder in rules.founders}
+            offers = [(count, mark) for mark, count in counts.items() if mark not in founding]
+        return max(offers, default=(0, COMPLEXITY))
+
+    best = {group: offer(group) for group in members}
+    while len(members) <= k:
+        group = max(best, key=lambda group: (best[group], group or ()))
+        count, mark = best[group]
+        if not count:
+            return
+        if group:
+            cuts = rules.cuts.setdefault(group.mark, [])
+            cuts.append(Cut(group.part, {mark: 1.0}))
+            new = Group(group.mark, len(cuts))
+        else:
+            # In a tier of its own, it takes no case from another founder.
+            rules.founders.append(Founder(mark, len(Tier) + len(rules.founders), 1))
+            new = Group(mark, 0)
+        members[new] = [marked for marked in members[group] if mark in marked.marks]
+        members[group] = [marked for marked in members[group] if mark not in marked.marks]
+        best |= {changed: offer(changed) for changed in (group, new, None)}
