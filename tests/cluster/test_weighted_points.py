@@ -23,7 +23,9 @@ from cohortlens.cluster import (
     ward_tree,
 )
 from cohortlens.cluster.space.sampling import draw_points
+from cohortlens.cluster.views import mds
 from cohortlens.cluster.views.survey import survey
+from cohortlens.errors import RunError
 
 
 @pytest.fixture
@@ -172,3 +174,10 @@ def test_a_draw_keeps_common_points_and_estimates_the_total():
     drawn, estimates = draw_points(weights, 1000, seed=0)
     assert (len(drawn), drawn[0], estimates[0]) == (1000, 0, 500)
     assert estimates.sum() == pytest.approx(weights.sum(), rel=0.1)
+
+
+def test_an_mds_that_has_not_converged_says_so(monkeypatch):
+    monkeypatch.setattr(mds, "MOST_RESTARTS", 1)
+    ball = Points.from_values(np.random.default_rng(0).normal(size=(500, 400)))
+    with pytest.raises(RunError, match="did not converge"):
+        classical_mds(ball)

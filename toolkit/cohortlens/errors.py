@@ -1,6 +1,7 @@
 """The errors that users are meant to see, and the wording that their messages share."""
 
 import os
+import sys
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
@@ -41,3 +42,8 @@ def how_to_set(name: str, example: object) -> str:
     if TERMINAL_VARIABLE in os.environ:
         return f"-p {name} {example}"
     return f'{name} = "{example}"' if isinstance(example, str) else f"{name} = {example}"
+
+
+def in_a_notebook() -> bool:
+    """Whether someone is at a notebook, and may have no terminal."""
+    return "ipykernel" in sys.modules and TERMINAL_VARIABLE not in os.environ

@@ -30,15 +30,11 @@ class Comparison:
 
 def compare_labels(a: pd.Series, b: pd.Series) -> Comparison:
     """Cross-tabulate two labellings, over the samples that have a label in both."""
+    from sklearn.metrics import adjusted_rand_score  # a second to import, and seldom needed
+
     table = _overlap(a, b)
-    cells = table.to_numpy(float)
-    both, in_a, in_b, pairs = (
-        (sizes * (sizes - 1) / 2).sum()
-        for sizes in (cells, cells.sum(axis=1), cells.sum(axis=0), cells.sum())
-    )
-    expected = in_a * in_b / max(pairs, 1)
-    room = (in_a + in_b) / 2 - expected
-    return Comparison(table, float((both - expected) / room) if room else 1.0)
+    cell_of_each = np.repeat(np.arange(table.size), table.to_numpy().ravel())
+    return Comparison(table, float(adjusted_rand_score(*np.divmod(cell_of_each, table.shape[1]))))
 
 
 def match_labels(reference: pd.Series, labels: pd.Series) -> pd.Series:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from cohortlens.errors import InputError
+from cohortlens.errors import InputError, some_of
 from cohortlens.expression.batch_effect import batch_effect
 from cohortlens.expression.cohort import ExpressionCohort
 from cohortlens.expression.markers import marker_table, name_by_markers
@@ -138,14 +138,15 @@ class ExpressionStudy(Study):
 
     def _take(self, given: Given, within: list[str]) -> None:
         samples = given.annotations.index
+        files = some_of(self.parameters.recorded()["expression"] or ["The cohort"])
         if len(samples) < 2:
             raise InputError(
-                f"There is only one sample ({samples[0]}), and the study compares samples. "
+                f"{files}: there is only one sample ({samples[0]}), and the study compares samples. "
                 "Give a table of two or more, or a folder with one file for each."
             )
         if len(samples) > MOST_SAMPLES:
             raise InputError(
-                f"There are {len(samples):,} samples, and a report takes {MOST_SAMPLES:,}. "
+                f"{files}: there are {len(samples):,} samples, and a report takes {MOST_SAMPLES:,}. "
                 "Choose some with the parameter where."
             )
         given.spelling(self.parameters.batch)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import pandas as pd
 
 from cohortlens import io
-from cohortlens.errors import InputError, how_to_set
+from cohortlens.errors import InputError, how_to_set, in_a_notebook
 from cohortlens.network import Network
 from cohortlens.studies.parameters import KaryotypeParameters, SarcomaParameters, shareable
 
@@ -155,7 +155,7 @@ def _match_genes(
     values: pd.DataFrame, sources: dict[str, Any], given: SarcomaParameters
 ) -> tuple[io.MappedGenes, Network | None, str]:
     why = f"It needs a gene network: add {how_to_set('network', 'network.tsv')}. "
-    why += "`cohortlens fetch string` downloads one."
+    why += f"`{'!' * in_a_notebook()}cohortlens fetch string` downloads one."
     if "network" in sources:
         columns = given.length_column, given.weight_column
         network = io.read_network(sources["network"], given.min_score, given.network_info, *columns)

@@ -1,8 +1,4 @@
-"""Classical multidimensional scaling of weighted points, without the n × n matrix.
-
-A product with the matrix means computing every distance again. Block Lanczos needs about six such
-walks, where SciPy's `eigsh`, which takes one vector at a time, needs dozens.
-"""
+"""Classical multidimensional scaling of weighted points, without the n × n matrix."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,19 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 from threadpoolctl import threadpool_limits
 
 from cohortlens.cluster.space.points import as_points
 from cohortlens.cluster.space.sampling import draw_points
 from cohortlens.cluster.space.spaces import Distances, Positions, Space, map_blocks
+from cohortlens.errors import RunError
 
 Matrix = NDArray[np.float64]
 
 # Up to this many points, the whole matrix is decomposed at once.
-FEW_POINTS = 800
-SPARE_VECTORS = 14
+FEW_POINTS = 400
 TOLERANCE = 1e-7
-MOST_WALKS = 40
+MOST_RESTARTS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,21 +82,23 @@ def _half_squares_times(space: Space, to: Space, vectors: Matrix, n_jobs: int | 
 def _largest_eigenpairs(
     product: Callable[[Matrix], Matrix], size: int, count: int, seed: int
 ) -> tuple[Matrix, Matrix]:
-    width = count + SPARE_VECTORS
-    if size <= max(FEW_POINTS, width * MOST_WALKS):
+    if size <= max(FEW_POINTS, 2 * count):
         values, vectors = np.linalg.eigh(product(np.eye(size)))
         return values[::-1][:count], vectors[:, ::-1][:, :count]
-    basis = images = np.empty((size, 0))
-    block = np.random.default_rng(seed).standard_normal((size, width))
-    for _ in range(MOST_WALKS):
-        # Twice, as one round leaves a block that the basis nearly spans far from orthogonal.
-        for _ in range(2):
-            block = np.linalg.qr(block - basis @ (basis.T @ block))[0]
-        basis, block = np.hstack([basis, block]), product(block)
-        images = np.hstack([images, block])
-        values, mixes = np.linalg.eigh(basis.T @ images)
-        values, mixes = values[::-1][:count], mixes[:, ::-1][:, :count]
-        residuals = np.linalg.norm(images @ mixes - basis @ mixes * values, axis=0)
-        if residuals.max() <= TOLERANCE * values[0]:
-            break
-    return values, basis @ mixes
+    operator = LinearOperator((size, size), lambda v: product(v.reshape(-1, 1)), dtype=float)
+    start = np.random.default_rng(seed).standard_normal(size)
+    try:
+        values, vectors = eigsh(
+            operator,
+            count,
+            which="LA",
+            v0=start,
+            ncv=2 * count + 8,
+            maxiter=MOST_RESTARTS,
+            tol=TOLERANCE,
+        )
+    except ArpackNoConvergence:
+        raise RunError(
+            f"The axes of the MDS did not converge in {MOST_RESTARTS} restarts. Try another seed."
+        ) from None
+    return values[::-1], vectors[:, ::-1]

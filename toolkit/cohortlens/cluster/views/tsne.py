@@ -10,14 +10,13 @@ PERPLEXITY = 30
 N_NEIGHBOURS = 3 * PERPLEXITY
 FEWEST_POINTS = 5
 # How many steps at what exaggeration of the attraction. The first phase gathers the clusters.
-SCHEDULE = ((250, 12), (500, 1))
+SCHEDULE = ((100, 12), (250, 1))
 STEPS_A_REPORT = 50
 # From this many points on, interpolating the repulsion on a grid beats Barnes and Hut's tree.
 MANY_POINTS = 4_000
-# From this many on, the clusters would fill the map unless some exaggeration stays to the end.
-# Such a map spreads less, so it settles sooner.
-CROWDED_POINTS = 25_000
-CROWDED_SCHEDULE = ((150, 12), (250, 2))
+# There the clusters would fill the map unless some exaggeration stays to the end. Such a map
+# spreads less, so it settles sooner.
+CROWDED_SCHEDULE = ((50, 12), (150, 1.5))
 
 
 def tsne(
@@ -45,7 +44,7 @@ def tsne(
         random_state=seed,
         n_jobs=1,
     )
-    schedule = SCHEDULE if len(start) < CROWDED_POINTS else CROWDED_SCHEDULE
+    schedule = SCHEDULE if len(start) < MANY_POINTS else CROWDED_SCHEDULE
     with progress_bar(sum(steps for steps, _ in schedule), "t-SNE", "steps") as bar:
         for steps, exaggeration in schedule:
             for _ in range(steps // STEPS_A_REPORT):

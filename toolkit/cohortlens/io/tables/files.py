@@ -17,7 +17,7 @@ from unicodedata import normalize
 
 from charset_normalizer import from_bytes
 
-from cohortlens.errors import InputError, some_of
+from cohortlens.errors import InputError, in_a_notebook, some_of
 from cohortlens.io import limits
 
 PathLike = str | os.PathLike[str]
@@ -178,8 +178,11 @@ def single_file(path: PathLike) -> Source:
 def _not_found(path: Path) -> str:
     folder = path.absolute().parent
     problem = f"There is no file '{path.name if path.is_absolute() else path}'"
+    check = "Check the path."
+    if in_a_notebook():
+        check += " To upload a file, drag it into the file browser, beside this notebook."
     if not os.path.isdir(folder):  # noqa: PTH112
-        return f"{problem}, since there is no folder '{folder.name}'. Check the path."
+        return f"{problem}, since there is no folder '{folder.name}'. {check}"
     nearest = get_close_matches(path.name, [p.name for p in folder.glob("*")], n=1, cutoff=0.75)
-    way_out = f"Did you mean '{nearest[0]}'?" if nearest else "Check the path."
+    way_out = f"Did you mean '{nearest[0]}'?" if nearest else check
     return f"{problem} in the folder '{folder.name}'. {way_out}"

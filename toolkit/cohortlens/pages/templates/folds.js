@@ -17,7 +17,7 @@ for (const link of document.querySelectorAll('a[href^="#"]')) {
 }
 
 addEventListener("beforeprint", () => {
-  const folds = [...document.querySelectorAll("details:not([open], .screen-only)")];
+  const folds = [...document.querySelectorAll("details:not([open], .screen-only, .explorer)")];
   for (const fold of folds) fold.toggleAttribute("open", true);
   const close = () => {
     for (const fold of folds) fold.removeAttribute("open");
