@@ -67,7 +67,12 @@ def test_a_floor_below_zero_is_raised_and_reported():
 
 @pytest.mark.parametrize(
     ("cohort", "scale"),
-    [("rms_vs_muscle", "counts"), ("nakayama_sarcoma", "linear"), ("treehouse_synovial", "log")],
+    [
+        ("rms_vs_muscle", "counts"),
+        ("nakayama_sarcoma", "linear"),
+        ("su_carcinomas", "linear"),
+        ("treehouse_synovial", "log"),
+    ],
 )
 def test_the_scale_of_real_cohorts(data, cohort, scale):
     assert detect_scale(table(data / "expression/cohorts" / cohort / "expression.tsv.gz")) == scale
@@ -89,8 +94,9 @@ def test_abundances_are_logged_and_log_values_kept():
 @pytest.mark.parametrize(
     ("columns", "cause"),
     [
-        ({"a": [1.5, -0.5], "b": [1.0, 2.0]}, "-0.5 for gene TP53 in sample a.*centred"),
-        ({"a": [10, np.nan], "b": [10, 20]}, "nan for gene TP53 in sample a"),
+        ({"a": [1.5, -0.5], "b": [-1.0, 2.0]}, "centred"),
+        ({"a": [10, -np.inf], "b": [10, 20]}, "-inf for gene TP53 in sample a"),
+        ({"a": [10, 20], "b": [np.nan, np.nan]}, "Sample b has no values"),
         ({"a": [100, 200]}, "at least two"),
         ({"a": [100, 200], "b": [0, 0]}, "no counts: b"),
         ({"a": [100, 200], "b": ["x", "y"]}, "does not hold numbers"),

@@ -13,26 +13,35 @@ Floats = NDArray[np.floating]
 Positions = NDArray[np.intp]
 
 # Some classes differ sharply in few genes and others faintly in many, so three views are averaged.
-GENES_IN_VIEWS = (200, 800, 3200)
+GENES_IN_VIEWS = (200, 1000, 5000)
+FEWEST_IN_VIEW = 30
 # As many genes as tell the sexes apart. No gene counts for more than the next one after these.
 HANDFUL = 12
 MOST_COMPONENTS = 40
 # A component counts half when it holds this many times the variance of an average one.
-RIDGE = 3.0
+RIDGE = 2.0
 # Up to this many samples the exact decomposition is the faster one.
 LARGEST_EXACT = 400
 POWER_STEPS = 4
+LEAST_CONTRAST = 0.25
 ROWS_IN_BLOCK = 32
 
 
-def profiles_of(values: pd.DataFrame) -> Floats:
-    """Samples × genes, each sample with mean 0 and spread 1, so that no depth or dye counts."""
+def profiles_of(values: pd.DataFrame, gauge: Floats | None = None) -> tuple[Floats, Floats]:
+    """Samples × genes, with each sample's own level and contrast taken out, and the `gauge` used.
+
+    A sample's contrast is its slope on the cohort's mean profile. The slope is shrunk to 1 as far
+    as that profile is flat, for in a table of ratios a sample's spread is its biology.
+    """
     profiles = np.array(values.to_numpy().T, np.float32, order="C")
-    for at in range(0, len(profiles), ROWS_IN_BLOCK):
-        block = profiles[at : at + ROWS_IN_BLOCK]
-        block -= block.mean(axis=1, keepdims=True)
-        block /= np.maximum(block.std(axis=1, keepdims=True), 1e-12)
-    return profiles
+    profiles -= profiles.mean(axis=1, keepdims=True)
+    if gauge is None:
+        mean = profiles.mean(axis=0, dtype=float)
+        squares = np.einsum("ij,ij->i", profiles, profiles).mean(dtype=float)
+        gauge = np.append(mean, squares - mean @ mean) / (squares or 1)
+    contrast = profiles @ gauge[:-1].astype(np.float32) + np.float32(gauge[-1])
+    profiles /= np.maximum(contrast, LEAST_CONTRAST)[:, None]
+    return profiles, gauge
 
 
 def shares_of(patients: Positions) -> Floats:
@@ -85,12 +94,13 @@ class Components:
     def of(cls, profiles: Floats, rows: Positions, patients: Positions, seed: int = 0) -> Self:
         """These `rows` of the `profiles`, each of which has a number in `patients`."""
         patients = np.unique(patients[rows], return_inverse=True)[1]
-        mean, variance = _moments(profiles, rows, shares_of(patients))
-        genes = np.argsort(-variance, kind="stable")[: max(GENES_IN_VIEWS)]
-        spread = np.sqrt(variance[genes]) + 1e-12
-        factors = np.minimum(1, spread[handful_of(len(variance))] / spread)
+        weights = shares_of(patients)
+        mean, deviation = _deviations(profiles, rows, weights)
+        genes = np.argsort(-deviation, kind="stable")[: max(GENES_IN_VIEWS)]
         scaled = profiles[np.ix_(rows, genes)]
         scaled -= mean[genes]
+        spread = np.sqrt(weights.astype(scaled.dtype) @ np.square(scaled)) + 1e-12
+        factors = np.minimum(1, np.sort(spread)[-1 - handful_of(len(genes))] / spread)
         scaled *= factors
         return cls(genes, mean[genes], factors, scaled, patients, seed)
 
@@ -100,7 +110,9 @@ class Components:
 
     @cached_property
     def views(self) -> list[View]:
-        return [self._view(genes) for genes in np.minimum(GENES_IN_VIEWS, len(self.genes))]
+        sizes = np.minimum(GENES_IN_VIEWS, len(self.genes))
+        sizes[0] = min(sizes[0], max(sizes[1] // 4, FEWEST_IN_VIEW))  # a small panel's best, too
+        return [self._view(genes) for genes in sizes]
 
     @property
     def positions(self) -> Floats:
@@ -158,15 +170,19 @@ def handful_of(genes: int) -> int:
     return min(HANDFUL, genes // 100)
 
 
-def _moments(profiles: Floats, rows: Positions, weights: Floats) -> tuple[Floats, Floats]:
-    """Each gene's weighted mean and variance over `rows`, without a copy of the table."""
-    origin, sums = profiles[rows[0]], np.zeros((2, profiles.shape[1]))
+def _deviations(profiles: Floats, rows: Positions, weights: Floats) -> tuple[Floats, Floats]:
+    """Each gene's mean over `rows` and its mean distance from that, without a copy of the table.
+
+    Unlike the variance, that distance is not led by one sample, and still ranks z-scores.
+    """
     shares = (weights / weights.sum()).astype(profiles.dtype)
-    for at in range(0, len(rows), ROWS_IN_BLOCK):
-        block = profiles[rows[at : at + ROWS_IN_BLOCK]] - origin
-        sums[0] += shares[at : at + ROWS_IN_BLOCK] @ block
-        sums[1] += shares[at : at + ROWS_IN_BLOCK] @ np.square(block, out=block)
-    return origin + sums[0], np.maximum(sums[1] - sums[0] ** 2, 0)
+    blocks = [slice(at, at + ROWS_IN_BLOCK) for at in range(0, len(rows), ROWS_IN_BLOCK)]
+    mean, deviation = np.zeros((2, profiles.shape[1]), profiles.dtype)
+    for block in blocks:
+        mean += shares[block] @ profiles[rows[block]]
+    for block in blocks:
+        deviation += shares[block] @ np.abs(profiles[rows[block]] - mean)
+    return mean, deviation
 
 
 def _leading(table: Floats, seed: int) -> tuple[Floats, Floats]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from cohortlens.cluster.grouping import Grouping
@@ -28,7 +30,9 @@ from cohortlens.expression.components import (
 
 # Scores scatter with heavy tails, and a normal curve would be far too sure of a stray sample.
 TAIL_DEGREES = 8
-REACH_MARGIN = 1.25
+# A sample is unlike a cluster when it strays this many times further than nine members in ten.
+REACH_MARGIN = 2.0
+USUAL_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,9 +74,9 @@ def held_out_chances(space: Components, groups: Positions) -> tuple[Floats, Disc
 class SubtypePlacer(Placer[pd.DataFrame]):
     """Places samples whose values were prepared like the cohort's, under any method's groups.
 
-    genes: all of the cohort's, over which a sample is standardised. `used` are the variable ones.
+    genes: all of the cohort's, over which `gauge` levels a sample. `used` are the variable ones.
     members: the clustered samples × `used`, centred and scaled.
-    reach: for each cluster, how far a sample may lie from its nearest member and still belong.
+    reach: for each cluster, how far a sample may stray outside its members' range and still belong.
     """
 
     kind: ClassVar[str] = "subtypes"
@@ -80,6 +84,7 @@ class SubtypePlacer(Placer[pd.DataFrame]):
     genes: pd.Index
     labels: pd.Series
     reach: dict[str, float]
+    gauge: Floats
     used: Positions
     centre: Floats
     factors: Floats
@@ -94,12 +99,14 @@ class SubtypePlacer(Placer[pd.DataFrame]):
         groups = pd.Index(grouping.clusters).get_indexer(labels)
         rows = np.flatnonzero(groups >= 0)
         labels, groups = labels.iloc[rows], groups[rows]
-        space = Components.of(profiles_of(cohort.values), rows, pd.factorize(cohort.patients)[0])
+        profiles, gauge = profiles_of(cohort.values)
+        space = Components.of(profiles, rows, pd.factorize(cohort.patients)[0])
         discriminant = held_out_chances(space, groups)[1]
         return cls(
             genes=cohort.values.index,
             labels=labels,
-            reach=dict(zip(grouping.clusters, _reach(space, groups), strict=True)),
+            reach={name: _reach(space, groups == at) for at, name in enumerate(grouping.clusters)},
+            gauge=gauge,
             used=space.genes,
             centre=space.centre,
             factors=space.factors,
@@ -110,13 +117,13 @@ class SubtypePlacer(Placer[pd.DataFrame]):
         )
 
     def place(self, new: pd.DataFrame) -> dict[Hashable, Placement]:
-        profiles = profiles_of(new.loc[self.genes])[:, self.used]
+        profiles = profiles_of(new.loc[self.genes], self.gauge)[0][:, self.used]
         scaled = (profiles - self.centre) * self.factors
         chances = Discriminant(self.means, self.whitening).chances(scaled @ self.coefficients)
         squares = squared_distances(scaled, self.members.astype(float))
         distances = pd.DataFrame(np.sqrt(squares / len(self.used)), columns=self.labels.index)
         return {
-            name: self._place(pd.Series(chances[at], list(self.reach)), distances.iloc[at])
+            name: self._place(scaled[at], pd.Series(chances[at], [*self.reach]), distances.iloc[at])
             for at, name in enumerate(new.columns)
         }
 
@@ -129,15 +136,38 @@ class SubtypePlacer(Placer[pd.DataFrame]):
         own = {field.name: arrays[field.name] for field in fields(cls) if field.name not in header}
         return cls(pd.Index(header["genes"]), pd.Series(header["labels"]), header["reach"], **own)
 
-    def _place(self, chances: pd.Series, distances: pd.Series) -> Placement:
+    @cached_property
+    def _ranges(self) -> dict[str, tuple[Floats, Floats]]:
+        members = {name: self.members[self.labels.to_numpy() == name] for name in self.reach}
+        return {name: (own.min(axis=0), own.max(axis=0)) for name, own in members.items()}
+
+    def _place(self, sample: Floats, chances: pd.Series, distances: pd.Series) -> Placement:
         nearest, *others = chances.sort_values(ascending=False, kind="stable").index
         gap, cases = distances[self.labels == nearest].min(), nearest_cases(distances)
-        if gap > self.reach[nearest]:
-            note = f"a member would lie within {self.reach[nearest]:.3g} of another"
+        if _straying(sample, *self._ranges[nearest]) > self.reach[nearest]:
+            note = f"many of its genes lie far outside their range in cluster {nearest}"
             return Placement(UNLIKE_ANY, nearest, gap, cases, note)
         return Placement(nearest, nearest, gap, cases, "", chances[nearest], next(iter(others), ""))
 
 
-def _reach(space: Components, groups: Positions) -> list[float]:
-    gaps = pd.Series(space.distances_to_others().min(axis=1), dtype=float).replace(np.inf, 0)
-    return (REACH_MARGIN * gaps.groupby(groups).max()).tolist()
+def _straying(samples: Floats, lowest: Floats, highest: Floats) -> Floats:
+    """How far genes lie outside a range, in root mean square.
+
+    Plain distance will not do: normal brain is as near to an impure glioma as gliomas are to each
+    other, but it goes beyond every one of them.
+    """
+    return np.sqrt(np.square(samples - samples.clip(lowest, highest)).mean(axis=-1))
+
+
+def _reach(space: Components, inside: NDArray[np.bool_]) -> float:
+    """From how far each patient strays outside the range of the cluster's other patients."""
+    by_patient = pd.DataFrame(space.scaled[inside]).groupby(space.patients[inside])
+    if by_patient.ngroups == 1:
+        # Nothing shows how the cluster varies, so allow it the cohort's own spread.
+        return REACH_MARGIN * float(space.scaled.std())
+    lows, highs = by_patient.min().to_numpy(), by_patient.max().to_numpy()
+    lowest, low = np.partition(lows, 1, axis=0)[:2]
+    high, highest = np.partition(highs, -2, axis=0)[-2:]
+    others = np.where(lows == lowest, low, lowest), np.where(highs == highest, high, highest)
+    strayed = np.hypot(_straying(lows, others[0], highest), _straying(highs, lowest, others[1]))
+    return REACH_MARGIN * float(np.quantile(strayed, USUAL_SHARE))

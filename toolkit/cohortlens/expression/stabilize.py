@@ -41,7 +41,8 @@ class VstFit:
         return float(np.log2((1 + self.a1) / (4 * self.a0)))
 
     def transform(self, counts: pd.DataFrame) -> pd.DataFrame:
-        values = counts.to_numpy(float) / size_factors(counts, self.reference).to_numpy()
+        sizes = size_factors(_by_written_name(counts), self.reference)
+        values = counts.to_numpy(float) / sizes.to_numpy()
         for column in values.T:  # in place, a sample at a time, to hold one copy of the table
             spread = self.a0 * column
             root = np.sqrt(spread * (1 + self.a1 + spread))
@@ -63,6 +64,7 @@ def fit_vst(counts: pd.DataFrame) -> VstFit:
             "The variance-stabilising transformation learns from the spread between samples, "
             f"so it needs at least two. The table has {counts.shape[1]}."
         )
+    counts = _by_written_name(counts)
     reference, notes = _reference_profile(counts)
     sizes = size_factors(counts, reference).to_numpy()
     values = counts.to_numpy(float)
@@ -91,6 +93,12 @@ def size_factors(counts: pd.DataFrame, reference: pd.Series) -> pd.Series:
             "Remove them from the expression table."
         )
     return sizes
+
+
+def _by_written_name(counts: pd.DataFrame) -> pd.DataFrame:
+    """The fit takes genes by rank, so it must not depend on whether `a (2)` was kept from `a`."""
+    written = counts.index.astype(str).str.replace(r" \(\d+\)$", "", regex=True)
+    return counts if written.is_unique else counts.groupby(written, sort=False).sum(min_count=1)
 
 
 def _reference_profile(counts: pd.DataFrame) -> tuple[pd.Series, tuple[str, ...]]:

@@ -33,12 +33,20 @@ class Node:
     parent: Node | None
     split: Split | None
 
+    @property
+    def holds(self) -> bool:
+        return self.split is not None and self.split.holds
+
+    @property
+    def clear(self) -> bool:
+        return self.split is not None and self.split.clear
+
 
 class Tree:
     """A cohort's samples and their splits. A node is only examined when it is asked for."""
 
     def __init__(self, cohort: ExpressionCohort, seed: int) -> None:
-        self.seed, self.profiles = seed, profiles_of(cohort.values)
+        self.seed, self.profiles = seed, profiles_of(cohort.values)[0]
         self.patients = pd.factorize(cohort.patients)[0]
         self.smallest = smallest_group(self.patients.max() + 1)
         # Taking the samples by name makes the order of the table's columns irrelevant.
@@ -75,7 +83,8 @@ class Tree:
         """
         path: list[Node] = []
         widths = []
-        while holding := [n for n in self.leaves(path) if n.split and n.split.holds]:
+        while holding := [n for n in self.leaves(path) if n.holds]:
+            holding = [node for node in holding if node.clear] or holding
             tried = [self.silhouette([*path, node]) for node in holding]
             path.append(holding[np.argmax(tried)])
             widths.append(max(tried))
@@ -84,7 +93,7 @@ class Tree:
         good = np.array(widths) >= max(widths) - SILHOUETTE_SLACK * abs(max(widths))
         cut = path[: np.flatnonzero(good)[-1] + 1]
         for node in path[len(cut) :]:
-            if node.split and node.split.clear and node.parent in cut:
+            if node.clear and node.parent in cut:
                 cut.append(node)
         return cut + [node for node in path if node not in cut], len(cut)
 
