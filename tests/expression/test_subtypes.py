@@ -107,7 +107,7 @@ def test_held_out_scores_are_those_of_a_regression_without_the_patient():
 
 
 def test_a_flat_cloud_has_no_valley_wherever_it_is_cut():
-    scores, weights = np.linspace(0, 1, 400), np.ones(400)
+    scores, weights = np.linspace(0, 1, 2000), np.ones(2000)
     for cut in (0.2, 0.5):
         valley = valley_between(scores, scores > cut, weights)
         assert valley.margin == pytest.approx(np.sqrt(12), rel=0.05)
