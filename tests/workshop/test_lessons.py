@@ -1,45 +1,85 @@
+import re
 from importlib.resources import files
 from pathlib import Path
 
-import nbclient
 import nbformat
 import pytest
 from small_cohorts import cohortlens
+from workshop.attempts import ATTEMPTS
 
-from cohortlens.workshop.handout import with_answer
+from cohortlens.reports.execute import run_notebook
+from cohortlens.workshop import checker
+from cohortlens.workshop.handout import hand_out, with_answer
 
 NOTEBOOKS = Path(str(files("cohortlens_notebooks")))
 LESSONS = sorted(NOTEBOOKS.glob("workshop/*.ipynb"))
 
 
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
-def test_each_check_takes_the_solution_and_neither_a_blank_nor_a_wrong_answer(path, tmp_path):
+def is_exercise(cell):
+    return "exercise" in cell.metadata.get("tags", [])
+
+
+def tried(path, folder):
+    """Run a lesson once. For each exercise, what it said to each attempt, by kind of attempt."""
     notebook = nbformat.read(path, 4)
-    cells, expected = [], {}
+    cells, exercises = [nbformat.v4.new_code_cell("import numpy as np, pandas as pd")], []
     for cell in notebook.cells:
-        if "exercise" not in cell.metadata.get("tags", []):
+        if not is_exercise(cell):
             cells.append(cell)
             continue
+        typed = ATTEMPTS[int(path.name[0])][len(exercises)]._asdict()
+        sources = {kind: [with_answer(cell.source, a) for a in typed[kind]] for kind in typed}
         # The blank comes last, so that the rest of the lesson is shown not to need the answer.
-        for source, verdict in (
-            (cell.source, "Correct."),
-            (with_answer(cell.source, cell.metadata.wrong_answer), "Not yet. Hint: "),
-            (with_answer(cell.source), "Not answered yet."),
-        ):
-            expected[len(cells)] = verdict
-            cells.append(nbformat.v4.new_code_cell(source))
+        sources |= {"solution": [cell.source], "blank": [with_answer(cell.source)]}
+        made = {kind: list(map(nbformat.v4.new_code_cell, own)) for kind, own in sources.items()}
+        cells += [each for own in made.values() for each in own]
+        exercises.append(made)
     notebook.cells = cells
-    nbclient.execute(notebook, cwd=tmp_path, timeout=900)
-    assert len(expected) >= 9
-    for place, verdict in expected.items():
-        assert cells[place].outputs[-1].data["text/plain"].startswith(verdict), cells[place].source
+    run_notebook(notebook, folder)
+    return [
+        {
+            kind: {cell.source: cell.outputs[-1].data["text/plain"] for cell in own}
+            for kind, own in made.items()
+        }
+        for made in exercises
+    ]
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_every_exercise_takes_right_answers_in_any_form_and_tells_mistakes_apart(path, tmp_path):
+    marks = {
+        "solution": "Correct.",
+        "right": "Correct.",
+        "wrong": "Not yet.",
+        "unreadable": "I cannot read that.",
+        "blank": "Not answered yet. Replace the three dots, and run the cell again.",
+    }
+    exercises = tried(path, tmp_path)
+    assert len(exercises) == len(ATTEMPTS[int(path.name[0])])
+    for said in exercises:
+        for kind, mark in marks.items():
+            assert {a: text for a, text in said[kind].items() if not text.startswith(mark)} == {}
+        assert len(set(said["wrong"].values())) == len(said["wrong"]), said["wrong"]
+
+
+def test_a_learners_cell_holds_no_solution_and_no_hint(tmp_path):
+    hand_out(tmp_path)
+    for path in LESSONS:
+        cells = nbformat.read(tmp_path / "workshop" / path.name, 4).cells
+        checks = [cell.source for cell in cells if re.search(r"\bcheck\(", cell.source)]
+        numbers = range(1, len(ATTEMPTS[int(path.name[0])]) + 1)
+        assert checks == [f"answer = ...  # your answer\ncheck({n}, answer)" for n in numbers]
+
+
+def test_an_exercise_whose_cells_were_skipped_says_so():
+    assert "Run the cells above" in repr(checker(1, {})(2, 0.2))
 
 
 def test_lab_hands_out_blanks_and_never_overwrites(tmp_path):
     assert "9 notebooks copied" in cohortlens("lab", tmp_path, "--copy-only").stdout
     lesson = tmp_path / "workshop" / LESSONS[0].name
     handed = lesson.read_text("utf-8")
-    assert "answer = ..." in handed and "# solution" not in handed and "wrong_answer" not in handed
+    assert "answer = ..." in handed and "# solution" not in handed
     lesson.write_text("my work")
     assert "6 notebooks copied" in cohortlens("lab", tmp_path, "--copy-only", "--solutions").stdout
     assert lesson.read_text() == "my work"

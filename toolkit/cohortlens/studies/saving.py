@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,28 +10,12 @@ import pandas as pd
 from cohortlens.io import write_table
 from cohortlens.pages.pictures import picture_of
 from cohortlens.studies.output_folder import staged, without_paths, write_summary
-from cohortlens.studies.parameters import shareable
 from cohortlens.studies.provenance import versions
+from cohortlens.studies.saved import REPORT, Saved
 from cohortlens.studies.stored.load import FITTED_FILE
 
 if TYPE_CHECKING:
     from cohortlens.studies.articles.article import Article
-
-REPORT = "report.html"
-
-
-@dataclass(frozen=True)
-class Saved:
-    """Where a study's results are. In a notebook it shows as a link to the report."""
-
-    folder: Path
-
-    @property
-    def report(self) -> Path:
-        return self.folder / REPORT
-
-    def __repr__(self) -> str:
-        return f"The report, tables and figures are in {shareable(self.folder)}. Open {REPORT}."
 
 
 def save_study(article: "Article[Any]") -> Saved:
@@ -46,7 +29,7 @@ def save_study(article: "Article[Any]") -> Saved:
         _write_figures(article, staging / "figures")
         article.fitted().save(staging / FITTED_FILE)
         write_summary(staging, study.parameters, study.inputs, _summary(article))
-    return Saved(folder)
+    return Saved(folder, tuple(article.headline()))
 
 
 def _write(table: pd.DataFrame, path: Path) -> None:

@@ -32,7 +32,7 @@ from cohortlens.studies.steps import shared_step, step
 
 if TYPE_CHECKING:
     from cohortlens.studies.articles.article import Article
-    from cohortlens.studies.saving import Saved
+    from cohortlens.studies.saved import Saved
 
 
 class Study(ABC):

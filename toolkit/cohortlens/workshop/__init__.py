@@ -1,5 +1,5 @@
 """What the lessons need: a check for answers, and copies with the solutions taken out."""
 
-from cohortlens.workshop.answers import check
+from cohortlens.workshop.lessons import checker
 
-__all__ = ["check"]
+__all__ = ["checker"]

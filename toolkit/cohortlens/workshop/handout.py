@@ -38,5 +38,4 @@ def _learner_copy(lesson: Path) -> str:
     notebook = nbformat.read(lesson, as_version=4)
     for cell in notebook.cells:
         cell.source = with_answer(cell.source)
-        cell.metadata.pop("wrong_answer", None)
     return str(nbformat.writes(notebook))

@@ -17,7 +17,8 @@ from cohortlens.pages.report import Group, Panel, Report, Section
 from cohortlens.plots.palette import label_styles
 from cohortlens.studies.articles.verdict import verdict_of
 from cohortlens.studies.provenance import versions
-from cohortlens.studies.saving import Saved, save_study
+from cohortlens.studies.saved import Saved
+from cohortlens.studies.saving import save_study
 from cohortlens.studies.stored.load import FittedStudy
 from cohortlens.studies.study import Study
 from cohortlens.wording import counted, percent

@@ -1,0 +1,208 @@
+"""A user who has only JupyterLab, with her notebooks in a folder below the server's."""
+
+from contextlib import contextmanager
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from small_cohorts import read_json, write_expression_cohort
+from widgets.hosts import PATIENCE, Lab, lab_server
+
+from cohortlens.examples import simulate_karyotypes
+from cohortlens.workshop.handout import hand_out
+
+PLACE = "my work/première"
+
+
+class User(Lab):
+    def run_all(self):
+        self.page.get_by_role("menuitem", name="Run", exact=True).click()
+        self.page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+
+    def retype(self, old, new):
+        script = """([old, typed]) => {
+            const { cells } = jupyterapp.shell.currentWidget.model.sharedModel;
+            const cell = cells.find((each) => each.getSource().includes(old));
+            cell.setSource(cell.getSource().replace(old, () => typed));
+        }"""
+        self.page.evaluate(script, [old, new])
+
+    def follow(self, link):
+        """Click a link, and return the page that JupyterLab opens."""
+        self.page.get_by_role("link", name=link).click(timeout=3 * PATIENCE)
+        return self.page.frame_locator(".jp-HTMLViewer:visible iframe")
+
+    def close_tab(self):
+        self.page.locator(".lm-TabBar-tab.jp-mod-current .lm-TabBar-tabCloseIcon").click()
+
+    @property
+    def form(self):
+        return self.page.locator("[data-explorer=form]")
+
+    def upload(self, title, path):
+        with self.page.expect_file_chooser() as chooser:
+            self.form.get_by_role("button", name=f"Upload: {title}").click()
+        chooser.value.set_files(path)
+        menu = self.form.get_by_role("combobox", name=title)
+        expect(menu).to_have_value(f"uploads/{path.name}", timeout=PATIENCE)
+        expect(menu).to_be_enabled()
+
+    def press(self, name):
+        self.form.get_by_role("button", name=name).click()
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lab") / PLACE
+    hand_out(folder)
+    simulate_karyotypes(120).to_csv(folder / "cases.tsv", sep="\t", index=False)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def working_on(browser, folder):
+    """Open one notebook in a fresh page, and shut its kernel down afterwards."""
+
+    @contextmanager
+    def session(name):
+        user = User(browser, origin)
+        with user.context:
+            user.page.set_default_timeout(PATIENCE)
+            user.page.goto(f"{origin}lab/tree/{quote(f'{PLACE}/{name}')}?reset&token={token}")
+            user.wait_until_idle()
+            yield user
+            user.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+
+    with lab_server(folder.parents[1]) as (origin, token):
+        yield session
+
+
+class TestTheStartNotebook:
+    @pytest.fixture(scope="class")
+    def user(self, working_on):
+        with working_on("start.ipynb") as user:
+            user.run_all()
+            expect(user.form).to_be_visible(timeout=PATIENCE)
+            yield user
+
+    def test_a_bad_file_gets_a_message_beside_the_button(self, user, tmp_path):
+        (tmp_path / "empty.csv").touch()
+        user.upload("Cohort", tmp_path / "empty.csv")
+        expect(user.form.get_by_role("alert")).to_contain_text("empty.csv is empty")
+        (tmp_path / "letter.txt").write_text("Dear colleague,\nhere are the data.\n")
+        user.upload("Cohort", tmp_path / "letter.txt")
+        user.press("Make the report")
+        alert = user.form.get_by_role("alert")
+        expect(alert).to_contain_text("letter.txt", timeout=PATIENCE)
+        expect(alert).not_to_contain_text("Error")
+        expect(alert).to_be_in_viewport()
+
+    def test_a_chosen_file_can_be_run_and_stopped(self, user, folder):
+        user.form.get_by_role("combobox", name="Cohort").select_option("cases.tsv")
+        expect(user.form.get_by_role("button", pressed=True)).to_have_text("Karyotypes")
+        user.press("Make the report")
+        expect(user.form.get_by_role("progressbar")).to_be_visible()
+        user.press("Stop")
+        expect(user.form.locator("[data-stat=stage]")).to_have_text("Stopped")
+        expect(user.form.get_by_role("alert")).to_have_count(0)
+        assert not list(folder.glob("results/*/report.html"))
+
+    def test_expression_past_the_websockets_limit_becomes_a_report(self, user, folder, tmp_path):
+        files = write_expression_cohort(tmp_path)
+        table = files["expression"]
+        noise = np.random.default_rng(0).bytes(6_000_000).hex("\n", 50_000)
+        table.write_text("".join(f"# {line}\n" for line in noise.split()) + table.read_text())
+        assert table.stat().st_size > 11 * 2**20
+        for title, path in zip(
+            ("Cohort", "Gene network", "Sample table"), files.values(), strict=True
+        ):
+            user.upload(title, path)
+        assert (folder / "uploads" / table.name).read_bytes() == table.read_bytes()
+        expect(user.form.get_by_role("button", pressed=True)).to_have_text("Gene expression")
+        user.press("Make the report")
+        expect(user.follow("Open the report").locator("h1")).to_contain_text("cohort")
+        user.close_tab()
+        summary = read_json(folder / "results/sarcoma/summary.json")
+        assert len(summary["inputs"]) == 3 and summary["results"]["group"] == "group"
+        assert (folder / "results/sarcoma/distances.tsv").is_file()
+
+    def test_karyotypes_become_a_report_whose_link_outlives_the_kernel(self, user, tmp_path):
+        table = simulate_karyotypes(120).rename(columns={"karyotype": "first"})
+        table.assign(second="46,XX").to_excel(tmp_path / "Ward 7.xlsx", index=False)
+        user.upload("Cohort", tmp_path / "Ward 7.xlsx")
+        user.press("Make the report")
+        expect(user.form.get_by_role("alert")).to_contain_text("karyotype_column", timeout=PATIENCE)
+        expect(user.page.get_by_role("link", name="Open the report")).to_have_count(0)
+        user.form.get_by_text("Further settings").locator("visible=true").click()
+        user.form.get_by_role("textbox", name="karyotype_column").fill("first")
+        user.press("Make the report")
+        expect(user.page.get_by_text("results/karyotype")).to_be_visible(timeout=3 * PATIENCE)
+
+        user.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        expect(user.form).to_contain_text("Run this cell again")
+        expect(user.form.get_by_role("button", name="Make the report")).to_be_disabled()
+        user.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        user.page.reload()
+        user.wait_until_idle()
+        expect(user.page.get_by_text("Run this cell to get the form")).to_be_visible()
+        report = user.follow("Open the report")
+        expect(report.locator("h1")).to_contain_text("Ward 7")
+        user.page.get_by_text("Trust HTML", exact=True).locator("visible=true").click()
+        expect(report.locator("[data-explorer=cluster]").first).to_be_attached()
+
+
+def test_a_study_notebook_leads_from_each_mistake_to_the_report(working_on):
+    with working_on("karyotype_clusters.ipynb") as user:
+        notice = user.page.locator(".jp-OutputArea [role=alert]:has-text('The run stopped')")
+        user.retype("output_dir = None", 'output_dir = "../all results/run #1"')
+        user.retype("checks = True", "checks = False")
+        last = "None"
+        for typed, *told in (
+            ('"casse.tsv"', "Did you mean 'cases.tsv'?", "To upload"),
+            ("cases.tsv", 'quotes, and / between folders: karyotypes = "cases.tsv"'),
+            ("my cases.tsv", 'karyotypes = "my cases.tsv"', "To upload"),
+        ):
+            user.retype(f"karyotypes = {last}  #", f"karyotypes = {(last := typed)}  #")
+            user.run_all()
+            for text in told:
+                expect(notice.filter(has_text=text)).to_be_in_viewport(timeout=PATIENCE)
+            expect(notice).to_have_count(1)
+            expect(user.page.get_by_text("Traceback")).to_have_count(0)
+            user.page.get_by_role("link", name="Go to the cell to mend").click()
+            expect(user.page.locator(".cm-line", has_text=f"= {typed}  #")).to_be_in_viewport()
+        user.retype(last, '"cases.tsv"')
+        user.run_all()
+        folder_name = user.page.get_by_text("../all results/run #1", exact=True)
+        expect(folder_name).to_be_in_viewport(timeout=3 * PATIENCE)
+        expect(notice).to_have_count(0)
+        expect(user.follow("Open the report").locator("h1")).to_contain_text("run #1")
+
+
+def test_a_lesson_marks_what_a_learner_types(working_on):
+    with working_on("workshop/3_reading_a_karyotype.ipynb") as user:
+        last = "..."
+        for typed, told in (
+            ("46,XY,-7,+13", 'Text needs straight quotes: answer = "46,XY,-7,+13"'),
+            ('"46,XX,-7,+13"', "XX is a woman."),
+            ('"46,XY,-7,+13"', "leave the count at 46"),
+        ):
+            ending = "  # your answer\ncheck(4"
+            user.retype(last + ending, (last := typed) + ending)
+            user.run_all()
+            expect(user.page.get_by_text(told).first).to_be_attached(timeout=PATIENCE)
+
+
+def test_the_last_lessons_links_open_its_reports(working_on):
+    with working_on("workshop/6_your_own_data.ipynb") as user:
+        user.retype("simulate_karyotypes(400)", "simulate_karyotypes(80)")
+        user.retype("[subtypes, paper]", "[subtypes]")
+        user.run_all()
+        expect(user.page.get_by_text("The overview of all jobs").last).to_be_attached()
+        report = user.follow("The report of simulated_method-subtypes")
+        expect(report.locator("h1")).to_contain_text("simulated_cases")
+        user.close_tab()
+        overview = user.follow("The overview of all jobs")
+        user.page.get_by_text("Trust HTML", exact=True).locator("visible=true").click()
+        overview.locator("a[href*='report.html?_xsrf']").first.click()
+        expect(overview.locator("h1")).to_contain_text("simulated_cases")

@@ -1,0 +1,87 @@
+"""One study in a process of its own, which can be stopped and gives all its memory back."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import cohortlens as cl
+from cohortlens.errors import InputError, RunError
+
+# Marks the lines that are events. The others are progress bars, warnings and tracebacks.
+EVENT = "\x1ecohortlens "
+NO_MEMORY = (
+    "The study was stopped from outside, most likely for lack of memory. Binder allows 2 GB. "
+    "Shut down other notebooks, leave out the network, or run cohortlens on your own machine."
+)
+
+
+class Job:
+    """Starts at once. `parameters` are texts, and their paths start from `folder`."""
+
+    def __init__(self, study: str, parameters: Mapping[str, str], folder: Path) -> None:
+        self.stopped = False
+        # With -P, a user's own random.py beside the notebook is not taken for Python's.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-X", "utf8", __file__, study, json.dumps(parameters)],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+    def stop(self) -> None:
+        """Results are published all at once, so earlier ones stay whole."""
+        self.stopped = True
+        self.process.kill()
+
+    def events(self) -> Iterator[dict[str, Any]]:
+        """Each `stage` and `detail`, and at the end what was `saved`, or the `problem`."""
+        last, ended = "", False
+        with self.process as process:
+            for line in process.stdout or ():
+                _, marked, text = line.partition(EVENT)
+                if marked:
+                    event = json.loads(text)
+                    ended = "stage" not in event
+                    yield event
+                elif line.strip():
+                    last = line.strip()
+                    yield {"detail": last}
+        if not ended and not self.stopped:
+            yield {"problem": NO_MEMORY if process.returncode < 0 else f"The study broke: {last}"}
+
+
+def _tell(**event: Any) -> None:
+    print(EVENT + json.dumps(event), flush=True)
+
+
+def _run(kind: str, parameters: dict[str, str]) -> None:
+    _tell(stage="Reading the files")
+    study = (cl.KaryotypeStudy if kind == "karyotype" else cl.SarcomaStudy).from_notebook(
+        parameters
+    )
+    steps = {
+        "Finding the groups": lambda: study.grouping,
+        "Running the paper's analysis": lambda: study.paper and study.paper.grouping,
+        "Testing whether the groups are real": lambda: study.support,
+    }
+    for stage, step in steps.items():
+        _tell(stage=stage)
+        step()
+    _tell(stage="Writing the report")
+    saved = study.save()
+    _tell(saved=str(saved.folder), headline=saved.headline)
+
+
+if __name__ == "__main__":
+    try:
+        _run(sys.argv[1], json.loads(sys.argv[2]))
+    except (InputError, RunError) as error:
+        _tell(problem=str(error))
+    except MemoryError:
+        _tell(problem=NO_MEMORY)

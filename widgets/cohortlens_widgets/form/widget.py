@@ -1,0 +1,134 @@
+"""The form's state. The page sends requests, and sees the answers in traits."""
+
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from IPython.display import DisplayHandle, display
+from traitlets import Bool, Dict, List, Unicode
+
+from cohortlens.errors import InputError
+from cohortlens.studies.parameters import HOW_TO_RUN, STUDIES
+from cohortlens.studies.saved import Saved
+from cohortlens_widgets.assets import STATIC, script, style_sheet
+from cohortlens_widgets.explorer import Explorer
+from cohortlens_widgets.form.files import Upload, files_in, study_for
+from cohortlens_widgets.form.job import Job
+
+NOTHING = {"text/plain": ""}
+# Stands in for JupyterLab's "model not found", once the notebook has outlived its kernel.
+STILL = """<div data-cl-still="{key}"><style>
+.jp-OutputArea-child:has(+ .jp-OutputArea-child [data-cl-still]):not(:has(.cl)) {{ display: none }}
+</style><p>Run this cell to get the form. Your uploads and reports are kept.</p></div>"""
+
+
+class StudyForm(Explorer):
+    """Upload or choose a cohort's files, and get its report.
+
+    Uploads go to `uploads/`, and results to `results/`, both beside the notebook.
+    """
+
+    _esm = script("form")
+    _css = style_sheet() + (STATIC / "styles/form.css").read_text("utf-8")
+    files = List(Unicode()).tag(sync=True)
+    chosen = Dict(help="The file of each role; that of `cohort` decides `study`.").tag(sync=True)
+    study = Unicode("sarcoma").tag(sync=True)
+    running = Bool(False).tag(sync=True)
+    stage = Unicode().tag(sync=True)
+    detail = Unicode().tag(sync=True)
+
+    def __init__(self) -> None:
+        self._folder = Path.cwd()
+        self._upload: Upload | None = None
+        self._job: Job | None = None
+        self._result: DisplayHandle | None = None
+        fields = {name: _fields(name) for name in STUDIES}
+        super().__init__(_data=fields, files=files_in(self._folder))
+        self.on_msg(self._answer)
+
+    def _ipython_display_(self) -> None:
+        """The link is an output of its own, which JupyterLab follows, and saves."""
+        display(self._repr_mimebundle_()[0], raw=True)  # type: ignore[index]
+        display({"text/html": STILL.format(key=self._key)}, raw=True)
+        self._result = display(NOTHING, raw=True, display_id=True)
+
+    def _answer(self, _widget: Any, request: dict[str, Any], buffers: list[bytes]) -> None:
+        asked = request.pop("ask")
+        actions: dict[str, Any] = {
+            "list": self._list,
+            "choose": self._choose,
+            "upload": lambda **piece: self._receive(b"".join(buffers), **piece),
+            "run": self._run,
+            "stop": lambda: self._job and self._job.stop(),
+        }
+        number, done = request.pop("number"), False
+        try:
+            if asked != "list":
+                self.problem = ""
+            actions[asked](**request)
+            done = True
+        except Exception as error:  # Jupyter hides what a widget's callback raises
+            self.problem = str(error) if isinstance(error, InputError) else repr(error)
+        self.send({"number": number, "done": done})
+
+    def _list(self) -> None:
+        self.files = files_in(self._folder)
+
+    def _choose(self, role: str, path: str) -> None:
+        self.chosen = self.chosen | {role: path}
+        if role == "cohort" and path:
+            self.study = study_for(self._folder / path)
+
+    def _receive(self, piece: bytes, role: str, name: str, size: int, start: int) -> None:
+        if start == 0 or self._upload is None:
+            if self._upload:
+                self._upload.discard()
+            self._upload = Upload(self._folder, name, size)
+        try:
+            self._upload.add(piece, start)
+            whole = self._upload.finish() if self._upload.received >= size else None
+        except OSError as error:
+            self._upload.discard()
+            raise InputError(f"{name} could not be stored: {error.strerror}.") from None
+        if whole:
+            self._list()
+            self._choose(role, whole.relative_to(self._folder).as_posix())
+
+    def _run(self, study: str, settings: dict[str, str]) -> None:
+        if self.running:
+            return
+        own, *others = STUDIES[study].file_parameters
+        files = {own: self.chosen.get("cohort")} | {role: self.chosen.get(role) for role in others}
+        parameters = {name: value for name, value in (settings | files).items() if value}
+        self._job = Job(study, parameters, self._folder)
+        self.running, self.stage, self.detail = True, "Starting", ""
+        self._show(NOTHING, raw=True)
+        Thread(target=self._follow, args=[self._job], daemon=True).start()
+
+    def _follow(self, job: Job) -> None:
+        try:
+            for event in job.events():
+                self.stage, self.detail = event.get("stage", self.stage), event.get("detail", "")
+                self.problem = event.get("problem", self.problem)
+                if "saved" in event:
+                    self._show(Saved(self._folder / event["saved"], tuple(event["headline"])))
+        finally:
+            self.stage, self.detail, self.running = "Stopped" * job.stopped, "", False
+
+    def _show(self, result: object, raw: bool = False) -> None:
+        if self._result:
+            self._result.update(result, raw=raw)
+
+
+def _fields(study: str) -> dict[str, dict[str, str]]:
+    """What the study takes beside the cohort, with each parameter's meaning."""
+    parameters = STUDIES[study]
+    meanings = {
+        name: str(field.description).replace("`", "")
+        for name, field in parameters.model_fields.items()
+    }
+    files, apart = parameters.file_parameters, {*HOW_TO_RUN, "dataset"}
+    return {
+        "files": {name: meanings[name] for name in files[1:]},
+        "settings": {name: text for name, text in meanings.items() if name not in {*files, *apart}},
+    }
