@@ -41,6 +41,9 @@ class Node:
     def clear(self) -> bool:
         return self.split is not None and self.split.clear
 
+    def is_above(self, other: Node) -> bool:
+        return other.parent is not None and (other.parent is self or self.is_above(other.parent))
+
 
 class Tree:
     """A cohort's samples and their splits. A node is only examined when it is asked for."""
@@ -79,7 +82,7 @@ class Tree:
         """Every node whose split holds, in the order of cutting, and how many of them to cut.
 
         Real tissue has faint valleys at every depth. So a split counts if it makes the groups of
-        the whole cohort no less distinct, or if it is clear whatever it does to them.
+        the whole cohort no less distinct, or if it is clear, or leads to several that are.
         """
         path: list[Node] = []
         widths = []
@@ -92,8 +95,9 @@ class Tree:
             return [], 0
         good = np.array(widths) >= max(widths) - SILHOUETTE_SLACK * abs(max(widths))
         cut = path[: np.flatnonzero(good)[-1] + 1]
+        clear = [node for node in path if node.clear]
         for node in path[len(cut) :]:
-            if node.clear and node.parent in cut:
+            if node.parent in cut and (node.clear or sum(map(node.is_above, clear)) > 1):
                 cut.append(node)
         return cut + [node for node in path if node not in cut], len(cut)
 
