@@ -31,6 +31,7 @@ from cohortlens.examples import simulate_expression
 from cohortlens.expression import components
 from cohortlens.expression.cohort import ExpressionCohort
 from cohortlens.expression.subtypes import Subtypes, split, tree
+from cohortlens.io import read_expression, read_samples
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data/expression"
 COHORTS = (
@@ -58,11 +59,11 @@ cat(seconds[["user.self"]], found[[which.min(ambiguous) + 1]]$consensusClass)
 
 
 def known(name):
-    return cl.io.read_samples(DATA / "cohorts" / name / "samples.tsv")
+    return read_samples(DATA / "cohorts" / name / "samples.tsv")
 
 
 def prepared(name, batch=None):
-    table = cl.io.read_expression(DATA / "cohorts" / name / "expression.tsv.gz")
+    table = read_expression(DATA / "cohorts" / name / "expression.tsv.gz")
     return ExpressionCohort.from_table(table, batch=batch and known(name)[batch])
 
 

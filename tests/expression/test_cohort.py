@@ -8,6 +8,7 @@ from cohortlens.examples import simulate_expression
 from cohortlens.expression.batch_effect import batch_effect
 from cohortlens.expression.cohort import ExpressionCohort
 from cohortlens.expression.subtypes import Subtypes
+from cohortlens.io import read_expression, read_samples
 from cohortlens.transport import NotAmountsError, normalize
 
 EXAMPLE = simulate_expression(sizes=(12, 20), outliers=0, genes=1000)
@@ -102,8 +103,8 @@ def test_samples_without_a_real_batch_stay_as_they_are():
 
 def test_prostate_classes_appear_once_the_print_batch_is_removed(data):
     folder = data / "expression/cohorts/lapointe_prostate_batch"
-    samples = cl.io.read_samples(folder / "samples.tsv")
-    table = cl.io.read_expression(folder / "expression.tsv.gz")
+    samples = read_samples(folder / "samples.tsv")
+    table = read_expression(folder / "expression.tsv.gz")
     for patients in (None, samples["patient"]):
         cohort = ExpressionCohort.from_table(table, samples, patients, batch=samples["batch"])
         labels = Subtypes().fit(cohort).labels

@@ -11,6 +11,7 @@ from cohortlens.examples import simulate_expression
 from cohortlens.expression.cohort import ExpressionCohort
 from cohortlens.expression.method import ExpressionMethod
 from cohortlens.expression.subtypes import Subtypes
+from cohortlens.io import read_expression, read_samples
 from cohortlens.studies.stored.expression import FittedExpression
 
 EXAMPLE = simulate_expression(sizes=(12, 20), genes=500)
@@ -98,8 +99,8 @@ def test_a_method_from_outside_needs_only_fit():
 
 def test_normal_brain_is_unlike_any_glioblastoma(data):
     folder = data / "expression/cohorts/tcga_gbm"
-    counts = cl.io.read_expression(folder / "expression.tsv.gz")
-    kind = cl.io.read_samples(folder / "samples.tsv")["group"][counts.columns]
+    counts = read_expression(folder / "expression.tsv.gz")
+    kind = read_samples(folder / "samples.tsv")["group"][counts.columns]
     study = fitted(ExpressionCohort.from_table(counts.loc[:, kind == "primary"]), Subtypes(k=4))
     unlike = study.place(counts.loc[:, kind != "primary"])["cluster"] == "unlike any"
     assert unlike[kind == "normal"].sum() == 5

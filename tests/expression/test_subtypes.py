@@ -12,6 +12,7 @@ from cohortlens.expression import components
 from cohortlens.expression.cohort import ExpressionCohort
 from cohortlens.expression.subtypes import Subtypes
 from cohortlens.expression.subtypes.valley import valley_between
+from cohortlens.io import read_expression, read_samples
 
 
 def simulated(*design, **settings):
@@ -21,8 +22,8 @@ def simulated(*design, **settings):
 
 def real(data, name):
     folder = data / "expression/cohorts" / name
-    samples = cl.io.read_samples(folder / "samples.tsv")
-    table = cl.io.read_expression(folder / "expression.tsv.gz")
+    samples = read_samples(folder / "samples.tsv")
+    table = read_expression(folder / "expression.tsv.gz")
     cohort = ExpressionCohort.from_table(table, samples, samples.get("patient"))
     return cohort, cohort.annotations["group"]
 
