@@ -17,13 +17,11 @@ from cohortlens.cluster import (
     classical_mds,
     make_views,
     silhouettes,
-    spaces,
-    views,
-    ward,
     ward_tree,
 )
+from cohortlens.cluster.space import spaces
 from cohortlens.cluster.space.sampling import draw_points
-from cohortlens.cluster.views import mds
+from cohortlens.cluster.views import mds, ward
 from cohortlens.cluster.views.survey import survey
 from cohortlens.errors import RunError
 

@@ -141,13 +141,13 @@ class ExpressionStudy(Study):
         files = some_of(self.parameters.recorded()["expression"] or ["The cohort"])
         if len(samples) < 2:
             raise InputError(
-                f"{files}: there is only one sample ({samples[0]}), and the study compares samples. "
-                "Give a table of two or more, or a folder with one file for each."
+                f"{files}: there is only one sample ({samples[0]}), and the study compares "
+                "samples. Give a table of two or more, or a folder with one file for each."
             )
         if len(samples) > MOST_SAMPLES:
             raise InputError(
-                f"{files}: there are {len(samples):,} samples, and a report takes {MOST_SAMPLES:,}. "
-                "Choose some with the parameter where."
+                f"{files}: there are {len(samples):,} samples, and a report takes "
+                f"{MOST_SAMPLES:,}. Choose some with the parameter where."
             )
         given.spelling(self.parameters.batch)
         super()._take(given, within)

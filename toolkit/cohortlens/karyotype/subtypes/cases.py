@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from cohortlens.karyotype.cohort import KaryotypeCohort
 from cohortlens.karyotype.lesions.known import Join
@@ -44,18 +46,29 @@ class Case(NamedTuple):
     structural: int
 
 
+_CASES: WeakKeyDictionary[KaryotypeCohort, list[Case]] = WeakKeyDictionary()
+
+
 def cases_of(cohort: KaryotypeCohort) -> list[Case]:
-    """One for each of the cohort's samples, in their order."""
+    """One for each of the cohort's samples, in their order. They are built once for a cohort."""
+    if cohort not in _CASES:
+        _CASES[cohort] = _built(cohort)
+    return _CASES[cohort]
+
+
+def _built(cohort: KaryotypeCohort) -> list[Case]:
     counted = cohort.lesions[cohort.lesions["counted"]]
     changes: dict[Hashable, list[Change]] = defaultdict(list)
-    columns = (counted[column].tolist() for column in ("id", *Change._fields))
-    for sample, *fields in zip(*columns, strict=True):
-        changes[sample].append(Change(*fields))
+    # Most lesions and many cases recur, and each is then held once.
+    change, case = cache(Change), cache(_case)
+    columns = (counted[column].tolist() for column in Change._fields)
+    for sample, each in zip(counted["id"].tolist(), map(change, *columns), strict=True):
+        changes[sample].append(each)
     ploidies, counts = (
         cohort.scored.counts[column].tolist() for column in ("ploidy", "abnormalities")
     )
     return [
-        _case(tuple(sorted(changes[sample])), ploidy, count)
+        case(tuple(sorted(changes[sample])), ploidy, count)
         for sample, ploidy, count in zip(cohort.samples.tolist(), ploidies, counts, strict=True)
     ]
 

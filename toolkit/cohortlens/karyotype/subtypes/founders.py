@@ -39,12 +39,15 @@ def choices(founders: Sequence[Founder], cases: Iterable[Marked]) -> list[list[F
     place = {founder.mark: at for at, founder in enumerate(founders)}
     ranked = []
     for case, marks in cases:
-        own = [
-            (founders[at].tier, change is not None and not change.stemline, at)
-            for mark, change in marks.items()
-            if (at := place.get(mark)) is not None and founders[at].takes(case)
-        ]
-        ranked.append([founders[at] for *_, at in sorted(own, reverse=True)])
+        own = []
+        for mark in marks.keys() & place.keys():
+            founder, change = founders[place[mark]], marks[mark]
+            if founder.takes(case):
+                own.append(
+                    (founder.tier, bool(change and not change.stemline), place[mark], founder)
+                )
+        own.sort(reverse=True)
+        ranked.append([choice[-1] for choice in own])
     return ranked
 
 

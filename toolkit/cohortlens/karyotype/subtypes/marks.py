@@ -1,7 +1,11 @@
 """What a case has that could found a group, or set a subgroup apart."""
 
+from collections.abc import Callable
+from functools import cache, partial
+from operator import attrgetter
 from string import digits
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from cohortlens.karyotype.subtypes.cases import PLOIDY_CLASSES, Case, Change, Join
 from cohortlens.karyotype.subtypes.junctions import TIPS, Junctions, is_band
@@ -31,23 +35,27 @@ class Marked(NamedTuple):
 
 
 COMPLEXITY = Mark("complexity", "complex")
+_MARKED: WeakKeyDictionary[Junctions, dict[Case, Marked]] = WeakKeyDictionary()
 
 
 def mark_cases(cases: list[Case], junctions: Junctions) -> list[Marked]:
-    distinct = {change for case in cases for change in case.changes}
-    marks_of = {change: _marks_of(change, junctions) for change in distinct}
-    marked = []
-    for case in cases:
-        marks: dict[Mark, Change | None] = {}
-        # The stemline's changes come last, so that a mark traces to one of them if it can.
-        for change in sorted(case.changes, key=lambda change: change.stemline):
-            marks.update(dict.fromkeys(marks_of[change], change))
-        if case.ploidy:
-            marks[Mark(PLOIDY, PLOIDY_CLASSES[case.ploidy])] = None
-        if case.complex:
-            marks[COMPLEXITY] = None
-        marked.append(Marked(case, marks))
-    return marked
+    """Identical cases get one and the same result, which is kept as long as the junctions are."""
+    known = _MARKED.setdefault(junctions, {})
+    marks_of = cache(partial(_marks_of, junctions=junctions))
+    return [known.get(case) or known.setdefault(case, _marked(case, marks_of)) for case in cases]
+
+
+def _marked(case: Case, marks_of: Callable[[Change], list[Mark]]) -> Marked:
+    marks: dict[Mark, Change | None] = {}
+    # The stemline's changes come last, so that a mark traces to one of them if it can.
+    for change in sorted(case.changes, key=attrgetter("stemline")):
+        for mark in marks_of(change):
+            marks[mark] = change
+    if case.ploidy:
+        marks[Mark(PLOIDY, PLOIDY_CLASSES[case.ploidy])] = None
+    if case.complex:
+        marks[COMPLEXITY] = None
+    return Marked(case, marks)
 
 
 def junction_mark(join: Join) -> Mark:

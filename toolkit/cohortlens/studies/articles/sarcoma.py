@@ -20,6 +20,7 @@ PAPER = "The paper's analysis"
 TRANSFORMS = {
     "vst": "normalised by the blind variance-stabilising transformation of DESeq2",
     "log2": "log2-transformed",
+    "asinh": "transformed by the inverse hyperbolic sine",
     "none": "used as given",
 }
 
