@@ -160,7 +160,7 @@ def main():
         ),
     }
     sizes = []
-    print("| picture | action | median ms | 95th percentile | mean CPU | matplotlib | ratio |")
+    print("| picture | action | median ms | 95th percentile | mean CPU | matplotlib CPU | ratio |")
     print("|---|---|--:|--:|--:|--:|--:|")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
@@ -173,7 +173,7 @@ def main():
             peer = matplotlib_ms(plot)
             for action in actions:
                 middle, slow, cpu = measure(page, root, action)
-                figures = [middle, slow, cpu, peer, peer / middle]
+                figures = [middle, slow, cpu, peer, peer / cpu]
                 print(f"| {name} | {action} |", *(f"{figure:.1f} |" for figure in figures))
         sizes += [measure_markers(page, folder, samples) for samples in (200, 2000)]
     print("\n| explorer | CPU seconds to build | MB in a report | error of the AUC |")

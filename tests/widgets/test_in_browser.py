@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from playwright.sync_api import expect
@@ -230,8 +231,9 @@ def test_a_branch_of_the_tree_selects_its_samples(host):
     box = picture(explorer, "tree")
     host.page.mouse.click(box["x"] + 12, box["y"] + 9)
     count = int(explorer.locator("[data-stat=selected]").text_content())
-    assert 0 < count < len(tree.order)
-    assert sorted(host.downloaded_table(explorer)["id"]) == safe(tree.order[:count])
+    order = abnormal(pd.Series(index=tree.order, dtype=float)).index
+    assert 0 < count < len(order)
+    assert sorted(host.downloaded_table(explorer)["id"]) == safe(order[:count])
 
 
 def test_transport_shows_the_genes_and_edges_of_each_comparison(host):
@@ -362,7 +364,7 @@ def test_the_playground_reads_what_is_typed(host):
         editor.fill(impossible)
         expect(explorer).to_contain_text(parse_karyotype(impossible).problems[0].cause)
         shows(explorer, status="partly read")
-    for slip in ("46,XY,t(9:22)", "46,XY[20"):
+    for slip in ("46,XY,t(9:22)(q34;q11)", "46,XY[20"):
         editor.fill(slip)
         expect(explorer).to_contain_text(parse_karyotype(slip).mends[0].cause)
         shows(explorer, status="read with mends")

@@ -16,7 +16,8 @@ from matplotlib.figure import Figure
 from traitlets import Bool, Dict, List, Unicode, default, validate
 
 from cohortlens.errors import InputError, some_of, suggestion
-from cohortlens.plots.canvas import png_of
+from cohortlens.plots.canvas import literal, new_figure, png_of
+from cohortlens.plots.palette import COLORS
 from cohortlens_widgets.assets import style_sheet
 
 STILL = """<div data-cl-still="{key}"><style>
@@ -184,6 +185,15 @@ def link(*explorers: SelectingExplorer) -> None:
     for member in members:
         member._linked = members
         member._link = f"{name} {member._unit}"
+
+
+def top_bars(values: pd.Series, measure: str) -> Figure:
+    """A picture of the largest values, by name."""
+    best = values.nlargest(12)[::-1]
+    figure, axes = new_figure(7, 3.4)
+    axes.barh(range(len(best)), best, color=COLORS[0], tick_label=best.index.map(literal))
+    axes.set_xlabel(literal(measure, 90))
+    return figure
 
 
 def one_of(proposal: Any, known: Collection[str]) -> str:

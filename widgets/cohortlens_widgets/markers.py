@@ -14,10 +14,9 @@ from cohortlens.cluster import Grouping
 from cohortlens.errors import InputError
 from cohortlens.expression.markers import compare_groups, gene_blocks
 from cohortlens.label_order import SET_ASIDE
-from cohortlens.plots.canvas import literal, new_figure
-from cohortlens.plots.palette import COLORS, label_styles
+from cohortlens.plots.palette import label_styles
 from cohortlens_widgets.assets import script
-from cohortlens_widgets.explorer import SelectingExplorer, one_of
+from cohortlens_widgets.explorer import SelectingExplorer, one_of, top_bars
 from cohortlens_widgets.packing import group_title, label_table, pack
 
 THE_REST = "the rest"
@@ -84,11 +83,7 @@ class MarkerExplorer(SelectingExplorer):
     def figure(self) -> Figure:
         inside = self._groups[self.first].members
         means = [self.values[self.samples[side]].mean(axis=1) for side in (inside, ~inside)]
-        best = (means[0] - means[1]).nlargest(12)[::-1]
-        figure, axes = new_figure(7, 3.4)
-        axes.barh(range(len(best)), best, color=COLORS[0], tick_label=best.index.map(literal))
-        axes.set_xlabel(f"log2 fold change in {literal(self.first)}, against the rest")
-        return figure
+        return top_bars(means[0] - means[1], f"log2 fold change in {self.first}, against the rest")
 
     @property
     def _names(self) -> set[str]:

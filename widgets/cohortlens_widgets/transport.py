@@ -11,9 +11,8 @@ from cohortlens.errors import InputError
 from cohortlens.interpret.contributions import Contributions, contributions
 from cohortlens.network import Network
 from cohortlens.plots.canvas import new_figure
-from cohortlens.plots.transport import contribution_plot
 from cohortlens_widgets.assets import script
-from cohortlens_widgets.explorer import SelectingExplorer, one_of
+from cohortlens_widgets.explorer import SelectingExplorer, one_of, top_bars
 from cohortlens_widgets.flows import comparison_data
 from cohortlens_widgets.packing import pack
 
@@ -93,7 +92,7 @@ class TransportExplorer(SelectingExplorer):
 
     def figure(self) -> Figure:
         if self.result is not None:
-            return contribution_plot(self.result)
+            return top_bars(self.table["contribution"], f"Part of the distance: {self.comparison}")
         figure, axes = new_figure(7, 1)
         axes.text(0.5, 0.5, "Run this cell to compare two samples or groups.", ha="center")
         axes.set_axis_off()
