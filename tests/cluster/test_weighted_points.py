@@ -21,7 +21,7 @@ from cohortlens.cluster import (
 )
 from cohortlens.cluster.space import spaces
 from cohortlens.cluster.space.sampling import draw_points
-from cohortlens.cluster.views import mds, ward
+from cohortlens.cluster.views import make, mds, ward
 from cohortlens.cluster.views.survey import survey
 from cohortlens.errors import RunError
 
@@ -159,7 +159,7 @@ def test_tsne_keeps_copies_together_and_groups_apart():
 def test_views_say_where_they_sampled(sparse_table, monkeypatch):
     table = sparse_table(2600, 14)
     assert make_views(Points.from_binary(table.head(100))).notes == ()
-    monkeypatch.setattr(views, "MOST_POINTS", 50)
+    monkeypatch.setattr(make, "MOST_POINTS", 50)
     made = make_views(Points.from_binary(table))
     assert len(made.tree.leaves) == 50
     assert len(made.graph.positions) < len(made.mds) == len(made.tsne) == 2600
