@@ -1,0 +1,38 @@
+site_name: cohortlens
+site_dir: build/site
+strict: true
+theme:
+  name: material
+  font: false
+  features: [navigation.sections]
+markdown_extensions: [pymdownx.superfences, tables]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [toolkit, widgets]
+          options:
+            docstring_style: null
+            force_inspection: true
+            inherited_members: true
+            show_source: false
+            separate_signature: true
+            filters: ["!^_"]
+nav:
+  - index.md
+  - Tutorials: [tutorial-expression.md, tutorial-karyotypes.md]
+  - Task guides:
+      [api.md, batch.md, new-cases.md, explorers.md, public-data.md, teaching.md, binder.md]
+  - Methods:
+      - expression-subtypes.md
+      - normalization.md
+      - markers.md
+      - emd.md
+      - karyotypes.md
+      - karyotype-subtypes.md
+      - clustering.md
+      - evidence.md
+      - outcome.md
+  - Reference: [parameters.md, inputs.md, outputs.md, reference.md, limits.md, code.md]
+  - Measurements: [benchmarks.md, karyotype-accuracy.md, chen-2017.md, abrams-2021.md]
