@@ -109,3 +109,10 @@ def test_prostate_classes_appear_once_the_print_batch_is_removed(data):
         cohort = ExpressionCohort.from_table(table, samples, patients, batch=samples["batch"])
         labels = Subtypes().fit(cohort).labels
         assert adjusted_rand_score(cohort.annotations["group"], labels) >= 0.5
+
+
+def test_one_stray_negative_sets_no_floor():
+    table = COUNTS + 0.5
+    table.iloc[0, 0] = -5000
+    values = ExpressionCohort.from_table(table).values
+    assert (values - np.log2(COUNTS + 1.5)).iloc[1:].abs().max(axis=None) < 0.5

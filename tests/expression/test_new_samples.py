@@ -71,8 +71,8 @@ def test_a_blend_of_two_groups_is_placed_with_doubt():
     cohort = ExpressionCohort.from_table(np.log2(KNOWN + 1.3))
     means = cohort.values.T.groupby(EXAMPLE.samples["group"]).mean().T
     blends = pd.DataFrame({share: means @ [share, 1 - share] for share in (0, 0.5, 1)})
-    confidence = fitted(cohort, Subtypes()).place(blends)["confidence"]
-    assert confidence[0.5] < 0.9 < 0.99 < min(confidence[0], confidence[1])
+    pure, blend, other = fitted(cohort, Subtypes()).place(blends)["confidence"]
+    assert blend < 0.9 < 0.99 < min(pure, other)
 
 
 def test_a_new_samples_batch_is_removed_when_it_is_named(tmp_path):
@@ -105,3 +105,9 @@ def test_normal_brain_is_unlike_any_glioblastoma(data):
     unlike = study.place(counts.loc[:, kind != "primary"])["cluster"] == "unlike any"
     assert unlike[kind == "normal"].sum() == 5
     assert unlike[kind == "recurrent"].sum() <= 1
+
+
+def test_a_table_in_memory_is_read_as_the_studys_own_was():
+    logs = np.log2(COUNTS + 1)  # which the reader turns back into counts
+    study = cl.SarcomaStudy(expression=logs[KNOWN.columns]).article().fitted()
+    assert study.place(logs[TRUTH.index])["cluster"].tolist() == EXPECTED

@@ -48,10 +48,10 @@ def detect_scale(expression: pd.DataFrame) -> Scale:
         centred = negative >= LEAST_NEGATIVE_SHARE["log"] * nonzero
         return "log" if centred and large < MOST_STRAY_SCORES * nonzero else "linear"
     mostly_whole = whole >= LEAST_WHOLE_SHARE_OF_COUNTS * nonzero
-    return "counts" if mostly_whole and not is_clipped(expression) else "linear"
+    return "counts" if mostly_whole and not _is_clipped(expression) else "linear"
 
 
-def is_clipped(expression: pd.DataFrame) -> bool:
+def _is_clipped(expression: pd.DataFrame) -> bool:
     """Whether values pile up at a floor above 1, as array intensities do and counts never."""
     values = some_samples(expression)
     floor = np.nanmin(values)

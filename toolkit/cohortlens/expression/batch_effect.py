@@ -23,9 +23,7 @@ def batch_effect(cohort: ExpressionCohort, known: pd.Series | None = None) -> Fi
     batch, shifts = cohort.batches.labels.loc[cohort.samples], cohort.batches.shifts
     classes = None if known is None else blank_missing(known.reindex(cohort.samples))
     labels = pd.DataFrame({"batch": batch} | ({} if classes is None else {"class": classes}))
-    before = cohort.values.copy()
-    for at in np.flatnonzero(batch.isin(shifts.columns)):
-        before.iloc[:, at] += shifts[batch.iloc[at]]
+    before = cohort.batches.applied(cohort.values, 1)
     maps, shares = {}, {}
     for stage, values in (("before", before), ("after", cohort.values)):
         everyone = np.arange(values.shape[1])

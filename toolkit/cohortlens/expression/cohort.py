@@ -1,6 +1,6 @@
 """A cohort's expression, ready to be grouped: on a log-like scale, with no gap and no batch."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import pandas as pd
@@ -55,7 +55,9 @@ class ExpressionCohort(Cohort):
         require_distinct(expression.columns, "sample", "The expression")
         require_numbers(expression)
         logged = log_like(expression, normalize, mostly_measured(expression))
-        batches = None if batch is None else Batches.remove(logged.values, batch)
+        batches = None if batch is None else Batches.of(logged.values, batch)
+        if batches:
+            logged = replace(logged, values=batches.applied(logged.values, -1))
         ready = with_gaps_filled(logged)
         return cls(
             **_described(expression.columns, annotations, patients),

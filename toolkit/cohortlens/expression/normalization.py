@@ -67,8 +67,7 @@ class Normalization:
             elif self.method == "asinh":
                 np.arcsinh(np.divide(numbers, self.noise, out=numbers), out=numbers)
             values = pd.DataFrame(numbers, expression.index, expression.columns, copy=False)
-        values += self.shift
-        return values
+        return (values + self.shift).clip(lower=0) if self.shift else values
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +97,7 @@ def normalize(expression: pd.DataFrame, method: Method = "auto") -> Normalized:
     lowest = fitted.fit.floor if fitted.fit else float(values.min(axis=None))
     if lowest < 0:
         fitted = replace(fitted, shift=RAISED_FLOOR - lowest)
-        values += fitted.shift
+        values = values + fitted.shift
         notes += (
             f"Mass action needs positive values, so {fitted.shift:.2f} was added to every "
             f"value, which puts the floor at {RAISED_FLOOR:g}.",
@@ -126,13 +125,13 @@ def log_like(expression: pd.DataFrame, method: Method, kept: pd.Series) -> Norma
 
 
 def with_gaps_filled(normalized: Normalized) -> Normalized:
-    """Learn each gene's typical value, and write it into the table wherever there is none."""
+    """Learn each gene's typical value, and let it stand wherever there is none."""
     values, notes = normalized.values, normalized.notes
     numbers = values.to_numpy()
     gaps = np.isnan(numbers)
     typical = numbers.mean(axis=1, where=~gaps)
     if gaps.any():
-        np.copyto(numbers, typical[:, None], where=gaps)
+        numbers = np.where(gaps, typical[:, None], numbers)
         values = pd.DataFrame(numbers, values.index, values.columns, copy=False)
         filled = f"{counted(int(gaps.sum()), 'missing value')} ({gaps.mean():.1%} of the table)"
         notes += (f"The gene's mean stands in for {filled}.",)
@@ -151,9 +150,14 @@ def _fit(expression: pd.DataFrame, method: Method) -> Normalization:
             expression = expression.where(expression.notna(), medians, axis=0)
         return Normalization(chosen, scale, fit_vst(expression))
     values = some_samples(expression)
-    negative = values[values < 0]
-    noise = -float(np.median(negative)) if negative.size else 0.0
-    if ratios and method == "auto" and np.nanmax(np.abs(values)) > LARGEST_LOG_VALUE:
+    noise = 0.0
+    if (negative := values[values < 0]).size:
+        noise = -float(np.median(negative))
+    if negative.size and not ratios:
+        # Noise makes as many small values as negative ones, so a stray cell sets no floor.
+        share = min(2 * negative.size / np.isfinite(values).sum(), 1)
+        noise = min(noise, max(float(np.nanquantile(values, share, method="higher")), 0))
+    if ratios and noise and method == "auto" and np.nanmax(np.abs(values)) > LARGEST_LOG_VALUE:
         return Normalization("asinh", scale, ratios=True, noise=noise)
     return Normalization(chosen, scale, ratios=ratios, noise=noise if chosen == "log2" else 0.0)
 
@@ -171,7 +175,7 @@ def _describe(normalization: Normalization, asked: Method) -> tuple[str, ...]:
         notes += [*fit.notes, f"A count of zero maps to {fit.floor:.2f}, the floor."]
     if method == "log2" and normalization.noise:
         notes.append(
-            f"Values below {normalization.noise:.3g} were first raised to it: that is the size of "
-            "the typical negative value, and so of the noise."
+            f"Values below {normalization.noise:.3g} were first raised to it: the negative values "
+            "show noise of that size."
         )
     return tuple(notes)

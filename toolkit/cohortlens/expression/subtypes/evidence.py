@@ -84,16 +84,16 @@ def consensus(method: Method, cohort: ExpressionCohort, groups: SubtypeGroups) -
         f"How often each two samples fell together, in order of their {what}. Firm groups show as "
         "dark squares on white."
     )
+    how = f"The method was run {DRAWS} times, on {percent(DRAWN_SHARE)} of the patients."
+    if len(shown) < len(inside):
+        how += f" Of the {len(inside):,} samples, {len(shown):,} took part."
     matrix = shares.loc[order, order]
     return Finding(
         headline=f"When part of the cohort is cut into {k} again, two samples of one {what} fall "
         f"together {percent(within)} of the time, and other pairs {percent(across)}.",
         caveats=("A gradient is also cut in the same place each time, so this shows no groups.",)
         * (groups.k == 1),
-        details=(
-            f"The method was run {DRAWS} times on {percent(DRAWN_SHARE)} of the patients of "
-            f"{len(shown):,} of the {len(inside):,} samples.",
-        ),
+        details=(how,),
         table=own.groupby(shown).mean().rename("consensus").rename_axis("cluster").to_frame(),
         figure=Chart("subtypes:consensus_plot", caption, matrix, (matrix, shown.loc[order])),
     )

@@ -60,9 +60,10 @@ class Subtypes(ExpressionMethod):
             "best, and beyond that where the valley was all but empty."
         )
         return (
-            "Each sample was standardised, and isolated samples were set aside. The rest were "
-            f"split in two, and each part in turn, on the principal components of its {views} most "
-            "variable genes. For each candidate split, every sample was scored by a ridge "
-            "discriminant fitted without its patient. A split held if a valley lay between the two "
-            f"sides' scores, deeper and wider than in a distribution with one peak. {stop}"
+            "Each sample's overall level and contrast were removed, and isolated samples were set "
+            "aside. The rest were split in two, and each part in turn, on the principal components "
+            f"of up to {views} of its most variable genes. For each candidate split, every sample "
+            "was scored by a ridge discriminant fitted without its patient. A split held if a "
+            "valley lay between the two sides' scores, deeper and wider than in a distribution "
+            f"with one peak. {stop}"
         )

@@ -11,11 +11,10 @@ from cohortlens import io
 from cohortlens.cluster.placement import placement_table
 from cohortlens.errors import InputError, some_of, suggestion
 from cohortlens.expression.batch import Batches
-from cohortlens.expression.checks import require_numbers
 from cohortlens.expression.normalization import RAISED_FLOOR, Normalization
 from cohortlens.expression.placing import SubtypePlacer
 from cohortlens.expression.stabilize import VstFit
-from cohortlens.scale import SCALE_NAMES, detect_scale, is_clipped
+from cohortlens.scale import SCALE_NAMES, detect_scale
 from cohortlens.studies.stored.archive import Arrays, Header, write_archive
 from cohortlens.transport.placing import EmdPlacer
 from cohortlens.wording import counted
@@ -66,9 +65,7 @@ class FittedExpression:
         gene_map: translates the table's ids, where they are not the study's.
         batch: the study's batch that the samples belong to, if it removed batches.
         """
-        if not isinstance(expression, pd.DataFrame):
-            expression = io.read_expression(expression)
-        require_numbers(expression)
+        expression = io.read_expression(expression)
         self._check_scale(expression)
         values = self.normalization.apply(self._renamed(expression, gene_map))
         values = values.reindex(self.placer.genes).sub(self._shift_of(batch), axis=0)
@@ -118,8 +115,9 @@ class FittedExpression:
 
     def _check_scale(self, expression: pd.DataFrame) -> None:
         scale, own = detect_scale(expression), self.normalization.scale
-        # Format 1 took clipped intensities for counts.
-        if scale != own and not (own == "counts" and scale == "linear" and is_clipped(expression)):
+        # Whole numbers with no 0 or 1 may be intensities, which one sample alone need not show.
+        either = "log" not in (scale, own) and expression.min(axis=None) > 1
+        if scale != own and not either:
             raise InputError(
                 f"The new samples look like {SCALE_NAMES[scale]}, but the study was fitted on "
                 f"{SCALE_NAMES[own]}. Give them on the study's scale."
