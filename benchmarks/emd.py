@@ -1,12 +1,14 @@
 """The EMD solver beside other exact solvers, on protein networks and on awkward graphs.
 
-    python benchmarks/emd.py [networks] [graphs] [threads]
+    python benchmarks/emd.py [cohort] [networks] [graphs] [single] [threads]
 
+With no argument it prints the first table alone, which takes about a minute.
 Our times are those of the public functions, with the checks of the input and every certificate.
 Times are CPU time on one thread, except in the table of threads.
 """
 
 import itertools
+import math
 import os
 import sys
 import time
@@ -23,7 +25,8 @@ from emd_peers import PEERS, lemon
 
 from cohortlens.io import read_expression, read_network
 from cohortlens.network import Network
-from cohortlens.transport import emd_of_pairs, invariant_measure, pairwise_emd, vst
+from cohortlens.transport import emd, emd_of_pairs, invariant_measure, normalize, pairwise_emd
+from cohortlens.transport.solver import solve
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "expression"
 NETWORKS = {"HPRD": "hprd.txt.gz", "HuRI": "huri.tsv.gz", "STRING": "string.tsv.gz"}
@@ -32,21 +35,36 @@ PAIRS = {"cohortlens": 400, "LEMON": 24, "OR-Tools": 6, "POT": 1, "SciPy HiGHS":
 
 
 @cache
-def glioblastoma():
-    return vst(read_expression(DATA / "cohorts" / "tcga_gbm" / "expression.tsv.gz"))
+def expression(cohort):
+    return normalize(read_expression(DATA / "cohorts" / cohort / "expression.tsv.gz")).values
 
 
-def real_measures(name):
+def real_measures(name, cohort="tcga_gbm"):
     network = read_network(DATA / "networks" / NETWORKS[name])
     if name == "HuRI":
         symbols = pd.read_csv(DATA / "ids" / "ensembl_to_symbol.tsv.gz", sep="\t", index_col=0)
         network = network.rename(symbols["symbol"].to_dict())
-    pi = invariant_measure(glioblastoma(), network)
+    pi = invariant_measure(expression(cohort), network)
     return pi, network.subnetwork(pi.index)
 
 
+@cache
+def compile_kernels():
+    for sketches in False, True:
+        solve.compile_kernels(sketches)
+
+
+def random_pairs(pi, count):
+    pairs = list(itertools.combinations(pi.columns, 2))
+    return np.random.default_rng(0).permutation(pairs)[:count].tolist()
+
+
+def with_lengths(network):
+    return replace(network, lengths=np.random.default_rng(0).uniform(0.1, 1, network.n_edges))
+
+
 def ours(pi, network, pairs):
-    emd_of_pairs(pi.iloc[:, :2], network, [pi.columns[:2]])  # Compiles.
+    compile_kernels()
     start = time.process_time()
     distances = emd_of_pairs(pi, network, pairs, n_jobs=1)
     return distances, (time.process_time() - start) / len(pairs)
@@ -63,13 +81,36 @@ def difference(found, proved):
     return "no answer" if np.isnan(worst) else f"{worst:.0e}"
 
 
+def cohort():
+    """All pairs of tcga_brca on HPRD. LEMON solves a sample, half before ours and half after."""
+    print(
+        "| lengths | pairs | our ms a pair | LEMON's pairs | its ms a pair | LEMON ÷ ours "
+        "| worst relative difference |\n|---|--:|--:|--:|--:|--:|--:|"
+    )
+    compile_kernels()
+    pi, hprd = real_measures("HPRD", "tcga_brca")
+    count, sample = math.comb(pi.shape[1], 2), random_pairs(pi, 60)
+    for title, network in ("equal", hprd), ("0.1 to 1", with_lengths(hprd)):
+        early, before = theirs(lemon, pi, network, sample[::2])
+        start = time.process_time()
+        distances = pairwise_emd(pi, network, n_jobs=1)
+        base = (time.process_time() - start) / count
+        late, after = theirs(lemon, pi, network, sample[1::2])
+        proved = np.array([distances.loc[a, b] for a, b in sample[::2] + sample[1::2]])
+        seconds = (before + after) / 2
+        print(
+            f"| {title} | {count:,} | {1000 * base:.2f} | {len(sample)} | {1000 * seconds:.0f} "
+            f"| {seconds / base:.0f} | {difference(np.r_[early, late], proved)} |",
+            flush=True,
+        )
+
+
 def networks():
     print("| network | solver | pairs | ms a pair | time ÷ ours | worst relative error |")
     print("|---|---|--:|--:|--:|--:|")
     for name in NETWORKS:
         pi, network = real_measures(name)
-        pairs = list(itertools.combinations(pi.columns, 2))
-        pairs = np.random.default_rng(0).permutation(pairs)[: PAIRS["cohortlens"]].tolist()
+        pairs = random_pairs(pi, PAIRS["cohortlens"])
         proved, base = ours(pi, network, pairs)
         title = f"{name} ({len(network.genes):,} genes, {network.n_edges:,} edges)"
         print(f"| {title} | cohortlens | {len(pairs)} | {1000 * base:,.1f} | 1 | certified |")
@@ -122,11 +163,24 @@ def graphs():
         )
 
 
+def single():
+    print("| one emd() on HPRD, lengths | ms, first on the network | ms, later |\n|---|--:|--:|")
+    compile_kernels()
+    pi, hprd = real_measures("HPRD", "tcga_brca")
+    for title, network in ("equal", hprd), ("0.1 to 1", with_lengths(hprd)):
+        clock = [time.process_time()]
+        for a, b in random_pairs(pi, 21):
+            emd(pi[a], pi[b], network)
+            clock.append(time.process_time())
+        first, *later = 1000 * np.diff(clock)
+        print(f"| {title} | {first:.0f} | {np.mean(later):.0f} |")
+
+
 def threads():
     print("| threads | pairs a second on HPRD, by the clock | speed-up |\n|--:|--:|--:|")
     pi, network = real_measures("HPRD")
     pi, rates = pi.iloc[:, :60], []
-    pairwise_emd(pi.iloc[:, :2], network)
+    compile_kernels()
     for count in (1, 2):
         start = time.perf_counter()
         pairwise_emd(pi, network, n_jobs=count)
@@ -136,7 +190,7 @@ def threads():
 
 if __name__ == "__main__":
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # For the peers.
-    tables = {table.__name__: table for table in (networks, graphs, threads)}
-    for name in sys.argv[1:] or tables:
+    tables = {table.__name__: table for table in (cohort, networks, graphs, single, threads)}
+    for name in sys.argv[1:] or ["cohort"]:
         tables[name]()
         print()

@@ -14,6 +14,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pandas as pd
+from emd import compile_kernels
 from emd_peers import lemon
 
 from cohortlens.network import Network
@@ -25,7 +26,7 @@ def cohort(genes, partners, samples):
     rng = np.random.default_rng(0)
     x = rng.uniform(5, 14, (genes, 1)) + rng.uniform(-1, 1, (genes, samples))
     pi = invariant_measure(pd.DataFrame(x), network)
-    pairwise_emd(pi.iloc[:, :2], network)  # Compiles.
+    compile_kernels()
     return pi, network
 
 
@@ -64,7 +65,6 @@ def interrupts():
     pi, unit = cohort(8000, 4, 200)
     real = replace(unit, lengths=np.random.default_rng(0).uniform(0.1, 1, unit.n_edges))
     for title, network in ("unit lengths", unit), ("real lengths", real):
-        pairwise_emd(pi.iloc[:, :2], network)
         with tempfile.TemporaryDirectory() as folder:
             pressed = time.perf_counter() + 1.5
             threading.Timer(1.5, os.kill, [os.getpid(), signal.SIGINT]).start()

@@ -194,7 +194,7 @@ def test_the_network_matters_where_only_topology_separates():
 def test_new_labels_solve_nothing_again(cohort, tmp_path, monkeypatch):
     *inputs, groups = cohort
     before = compare_baselines(*inputs, groups, checkpoint=tmp_path)
-    monkeypatch.delattr("cohortlens.transport.solver.solve.Solver.distance")
+    monkeypatch.delattr("cohortlens.transport.solver.solve.Solver.distances")
     after = compare_baselines(*inputs, pd.Series("1", groups.index), checkpoint=tmp_path)
     assert after.table["rank_correlation"].equals(before.table["rank_correlation"])
     assert after.table["separation"].isna().all() and "nan" not in after.describe()

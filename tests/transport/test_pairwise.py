@@ -16,13 +16,15 @@ import pytest
 
 from cohortlens.errors import InputError
 from cohortlens.network import Network
-from cohortlens.transport import checkpoint, emd, emd_of_pairs, pairwise_emd
+from cohortlens.transport import checkpoint, emd, emd_of_pairs, pairwise_emd, transport_plan
 from cohortlens.transport.solver.solve import Solver
 
 GENES, SAMPLES = 200, 24
 PAIRS = SAMPLES * (SAMPLES - 1) // 2
 NETWORK = Network.from_networkx(nx.barabasi_albert_graph(GENES, 2, seed=0))
 WITH_LENGTHS = replace(NETWORK, lengths=np.random.default_rng(0).uniform(0.1, 2, NETWORK.n_edges))
+# Many flows are optimal here, and their costs would round differently.
+WITH_TIES = replace(NETWORK, lengths=np.random.default_rng(0).choice([0.3, 0.6], NETWORK.n_edges))
 MEASURES = pd.DataFrame(np.random.default_rng(1).dirichlet(np.ones(GENES), SAMPLES).T).add_prefix(
     "s"
 )
@@ -35,26 +37,36 @@ def expected():
 
 @pytest.fixture
 def solves(monkeypatch):
-    """Grows by one for each pair of different measures that is solved."""
-    calls, distance = [], Solver.distance
+    """Grows by one for each pair of the cohort that is solved."""
+    calls, distances = [], Solver.distances
 
-    def counting(self, first, second):
-        if first is not second:
-            calls.append(1)
-        return distance(self, first, second)
+    def counting(self, pairs):
+        for distance in distances(self, pairs):
+            if len(self.layout.genes) == GENES:
+                calls.append(1)
+            yield distance
 
-    monkeypatch.setattr(Solver, "distance", counting)
+    monkeypatch.setattr(Solver, "distances", counting)
     return calls
 
 
-@pytest.mark.parametrize("network", [NETWORK, WITH_LENGTHS])
+@pytest.mark.parametrize("network", [NETWORK, WITH_LENGTHS, WITH_TIES])
 def test_threads_and_order_change_nothing(network):
     one = pairwise_emd(MEASURES, network, n_jobs=1)
     turned = pairwise_emd(MEASURES.iloc[::-1, ::-1], network, n_jobs=3)
     assert one.equals(turned.iloc[::-1, ::-1])
     assert one.equals(one.T)
-    for first, second in itertools.combinations(["s0", "s7", "s23"], 2):
-        assert one.loc[first, second] == emd(MEASURES[first], MEASURES[second], network)
+    for seed, (first, second) in enumerate(itertools.permutations(MEASURES.columns[::5], 2)):
+        a, b = MEASURES[first], MEASURES[second]
+        assert one.loc[first, second] == emd(a, b, network)
+        assert one.loc[first, second] == transport_plan(a, b, network, seed or None).cost
+
+
+def test_a_network_edited_in_place_meets_no_stale_solver():
+    network = replace(WITH_LENGTHS, lengths=WITH_LENGTHS.lengths.copy())
+    before = emd(MEASURES["s0"], MEASURES["s1"], network)
+    network.lengths[:] *= 2
+    assert emd(MEASURES["s0"], MEASURES["s1"], network) == 2 * before
 
 
 def test_one_sample_and_identical_samples(solves, expected):
@@ -126,7 +138,7 @@ import itertools, os, pathlib, runpy, signal, sys
 from cohortlens.transport.solver.solve import Solver
 
 tests, folder, step, fatal_call = runpy.run_path(sys.argv[1]), *sys.argv[2:]
-owner = Solver if step == "distance" else pathlib.Path
+owner = Solver if step == "_solve" else pathlib.Path
 original, calls = getattr(owner, step), itertools.count()
 
 def doomed(*arguments):
@@ -141,7 +153,7 @@ tests["pairwise_emd"](tests["MEASURES"], tests["NETWORK"], n_jobs=2, checkpoint=
 
 def test_a_run_killed_again_and_again_resumes(tmp_path, solves, expected):
     stored = [0]
-    for step, fatal_call in [("distance", "50"), ("replace", "5"), ("distance", "70")]:
+    for step, fatal_call in [("_solve", "50"), ("replace", "5"), ("_solve", "70")]:
         command = [sys.executable, "-c", KILLED_RUN, __file__, tmp_path, step, fatal_call]
         assert subprocess.run(command, timeout=200).returncode == -signal.SIGKILL
         stored.append(len(list(tmp_path.glob("*/*.npz"))))
@@ -151,19 +163,19 @@ def test_a_run_killed_again_and_again_resumes(tmp_path, solves, expected):
 
 
 def test_an_interrupt_stops_the_run_and_keeps_every_solved_pair(tmp_path, solves, expected):
-    distance = Solver.distance
+    solve = Solver._solve
 
-    def interrupted(self, first, second):
+    def interrupted(*arguments):
         if len(solves) == 40:
             time.sleep(0.1)  # Lets the main thread get to its wait.
             os.kill(os.getpid(), signal.SIGINT)
             time.sleep(0.3)
-        return distance(self, first, second)
+        return solve(*arguments)
 
     # A shell starts background jobs with SIGINT ignored.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Solver, "distance", interrupted)
+        patch.setattr(Solver, "_solve", interrupted)
         pairwise_emd(MEASURES, NETWORK, n_jobs=1, checkpoint=tmp_path)
     signal.signal(signal.SIGINT, handler)
     assert 40 < len(solves) < PAIRS / 2
@@ -198,6 +210,7 @@ def test_dask_survives_a_killed_worker(tmp_path, monkeypatch, solves, expected):
                 os.kill(victim, signal.SIGKILL)
 
         monkeypatch.setattr(checkpoint.Checkpoint, "store", store_and_kill)
+        monkeypatch.setattr("cohortlens.transport.pairwise.LANES", 1)  # For many small blocks.
         solves.clear()
         found = pairwise_emd(MEASURES, NETWORK, n_jobs=8, checkpoint=tmp_path, client=client)
         assert next(blocks) > 100  # More than are ever queued, so work went on after the kill.

@@ -1,5 +1,6 @@
 """The solvers against LEMON, against exact arithmetic, and against cases worked on paper."""
 
+import itertools
 from fractions import Fraction
 
 import networkx as nx
@@ -12,7 +13,9 @@ from pylmcf.graph import Graph
 
 from cohortlens.network import Network
 from cohortlens.transport import emd, invariant_measure, pairwise_emd, transport_plan
+from cohortlens.transport.masses import whole_masses
 from cohortlens.transport.solver.certificate import Certificate, CertificateError, certified_cost
+from cohortlens.transport.solver.lanes import LANES
 from cohortlens.transport.solver.phases import Phases
 from cohortlens.transport.solver.simplex import Simplex
 from cohortlens.transport.solver.solve import Solver
@@ -78,10 +81,62 @@ def test_agrees_with_lemon(name, longest, zeros):
         assert emd(a, a, network) == 0
 
 
-def test_the_method_suits_the_graph():
-    assert isinstance(Solver(network_of(GRAPHS["scale-free"])).method, Phases)
-    assert isinstance(Solver(network_of(GRAPHS["path"])).method, Phases)
-    assert isinstance(Solver(network_of(GRAPHS["long cycle"])).method, Simplex)
+@pytest.mark.parametrize(
+    ("name", "alone", "in_bulk"),
+    [("scale-free", False, True), ("dense random", False, False), ("long cycle", True, True)],
+)
+def test_the_method_suits_the_graph(name, alone, in_bulk):
+    solver = Solver(network_of(GRAPHS[name]))
+    assert (solver.sketches(1), solver.sketches(100)) == (alone, in_bulk)
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_both_methods_give_the_same_bits(name):
+    rng, network = np.random.default_rng(0), network_of(GRAPHS[name])
+    measures = pd.DataFrame({i: draw_measure(rng, network.genes, i % 3 / 2) for i in range(5)})
+    together = pairwise_emd(measures, network)
+    for first, second in itertools.combinations(measures, 2):
+        assert together.loc[first, second] == emd(measures[first], measures[second], network)
+
+
+def sketched(network, count):
+    """A solver, and the problems and sketches of some random pairs."""
+    rng, solver = np.random.default_rng(0), Solver(network)
+    measures = pd.DataFrame({i: draw_measure(rng, network.genes, 0) for i in range(count + 1)})
+    _, masses = whole_masses(measures, network)
+    return solver, list(solver._sketched(map(solver._problem, np.diff(masses, axis=0))))
+
+
+def test_a_sketch_finds_nearly_every_edge_of_the_optimum_whatever_lies_beside_it():
+    rng = np.random.default_rng(0)
+    network = network_of(GRAPHS["scale-free"], lambda m: rng.uniform(0.1, 1, m))
+    solver, batch = sketched(network, LANES)
+    for problem, sketch in batch:
+        optimum = np.sign(solver._solve(problem, sketch)[1][: len(sketch.pull)])
+        guess = np.sign(sketch.pull) * (np.abs(sketch.pull) > sketch.lengths)
+        assert (guess == optimum).mean() > 0.97
+        ((_, alone),) = solver._sketched(iter([problem]))
+        assert alone.pull.tobytes() == sketch.pull.tobytes()
+
+
+@pytest.mark.parametrize("size", [0, 1, 1e3, 1e30, np.inf, np.nan])
+@pytest.mark.parametrize("name", ["scale-free", "small grid", "complete"])
+def test_any_sketch_leads_to_the_optimum(name, size):
+    rng = np.random.default_rng(0)
+    network = network_of(GRAPHS[name], lambda m: 2.0 ** rng.integers(2, size=m))
+    solver, [(problem, sketch)] = sketched(network, 1)
+    wild = sketch._replace(pull=(rng.normal(size=len(sketch.pull)) * size).astype(np.float32))
+    assert solver._solve(problem, wild)[0] == solver._solve(problem, sketch)[0]
+
+
+def test_a_plan_with_ties_has_no_cycle_and_follows_its_seed():
+    rng = np.random.default_rng(0)
+    network = network_of(GRAPHS["scale-free"], lambda m: rng.integers(1, 3, m))
+    a, b = (draw_measure(rng, network.genes, 0) for _ in range(2))
+    flows = [transport_plan(a, b, network, seed).flow for seed in (1, 1, 2)]
+    assert nx.is_forest(nx.from_pandas_edgelist(flows[0]))
+    assert flows[0].equals(flows[1])
+    assert not flows[0].equals(flows[2])
 
 
 def test_agrees_with_lemon_and_the_reference_on_hprd(data):
@@ -187,8 +242,9 @@ def test_the_certificate_rejects_a_wrong_answer(flow, potential, fault):
 def test_every_solve_is_checked(monkeypatch, method, name):
     solve = method.solve
 
-    def lose_one_unit(self, excess, flow, potential):
-        solve(self, excess, flow, potential)
+    def lose_one_unit(*arguments):
+        solve(*arguments)
+        flow = arguments[-2]
         flow[flow.argmax()] -= 1
 
     monkeypatch.setattr(method, "solve", lose_one_unit)

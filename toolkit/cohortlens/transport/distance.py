@@ -8,7 +8,7 @@ import pandas as pd
 from cohortlens.network import Network
 from cohortlens.transport.masses import side_by_side, whole_masses
 from cohortlens.transport.pairwise import emd_of_pairs
-from cohortlens.transport.solver.solve import Solver
+from cohortlens.transport.solver.solve import Solver, solver_for
 
 __all__ = ["TransportPlan", "emd", "emd_of_pairs", "emd_to_many", "transport_plan"]
 
@@ -37,7 +37,7 @@ def emd(a: pd.Series, b: pd.Series, network: Network) -> float:
     1.5
     """
     carrier, (first, second) = whole_masses(side_by_side(a, b), network)
-    return Solver(carrier).distance(first, second)
+    return next(solver_for(carrier).distances([(first, second)]))
 
 
 def transport_plan(
@@ -48,7 +48,10 @@ def transport_plan(
     Where several plans are equally cheap, different seeds tend to give different ones.
     """
     carrier, (first, second) = whole_masses(side_by_side(a, b), network)
-    cost, flow, potential = Solver(carrier, seed).solution(first, second)
+    solver = solver_for(carrier)
+    flow, potential = (solver if seed is None else Solver(carrier, seed)).solution(first, second)
+    # Another optimum's cost, summed in another order, could differ in its last bit.
+    cost = next(solver.distances([(first, second)]))
     used = np.flatnonzero(flow)
     used = used[np.argsort(-np.abs(flow[used]), kind="stable")]
     forward, tails, heads = flow[used] > 0, carrier.tails[used], carrier.heads[used]

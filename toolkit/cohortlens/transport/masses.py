@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from cohortlens.errors import InputError, some_of
-from cohortlens.expression.checks import checked_values, require_distinct, require_labelled
+from cohortlens.expression.checks import checked_column, require_distinct, require_labelled
 from cohortlens.network import Network, as_network
 
 # Finer than a float can tell near 1, and leaves room to add and subtract in 64 bits.
@@ -33,7 +34,7 @@ def side_by_side(
             f"The measures are on different genes: only one side has {some_of(unshared)}. "
             "Compute them from one expression table, or give the missing genes a mass of 0."
         )
-    return pd.concat([first, others.reindex(first.index)], axis=1)
+    return pd.concat([first, others.reindex(first.index).set_axis(first.index)], axis=1)
 
 
 def whole_masses(measures: pd.DataFrame, network: Network) -> tuple[Network, NDArray[np.int64]]:
@@ -45,11 +46,10 @@ def whole_masses(measures: pd.DataFrame, network: Network) -> tuple[Network, NDA
     if measures.ndim != 2 or measures.empty:
         raise InputError("The measures must be a genes × samples table with at least one sample.")
     require_distinct(measures.index, "gene", "The table of measures")
-    values = checked_values(
-        measures, measures.index, "The measure", if_negative="A mass cannot be negative."
-    )
-    carrier = _carrier(as_network(network), measures.index, measures.index[values.any(axis=0)])
-    columns = measures.index.get_indexer(carrier.genes)
+    values = np.empty(measures.shape[::-1])
+    for value, (_, measure) in zip(values, measures.items(), strict=True):
+        value[:] = checked_column(measure, "The measure", "A mass cannot be negative.")
+    carrier, columns = _carrier(as_network(network), measures.index, values.any(axis=0))
     # Written over the floats, row by row, to hold one copy of a large cohort and not two.
     masses = values.view(np.int64)[:, : len(columns)]
     for row, sample in enumerate(measures.columns):
@@ -57,27 +57,36 @@ def whole_masses(measures: pd.DataFrame, network: Network) -> tuple[Network, NDA
     return carrier, masses
 
 
-def _carrier(network: Network, genes: pd.Index, loaded: pd.Index) -> Network:
-    """The connected piece of the network on `genes` that holds all the `loaded` ones."""
-    if loaded.empty:
+def _carrier(
+    network: Network, genes: pd.Index, loaded: NDArray[np.bool_]
+) -> tuple[Network, NDArray[np.intp]]:
+    """The connected piece of the network on `genes` that holds all the `loaded` ones.
+
+    Also returns where each of the piece's genes is in `genes`.
+    """
+    if not loaded.any():
         raise InputError("The measures are 0 on every gene, but each must sum to 1.")
-    shared = network.subnetwork(genes)
-    positions = shared.genes.get_indexer(loaded)
-    if len(unknown := loaded[positions < 0]):
+    positions = network.genes.get_indexer(genes)
+    if len(unknown := genes[loaded & (positions < 0)]):
         raise InputError(
             f"The measures put mass on genes that the network lacks: {some_of(unknown)}. Use the "
             "network that they were made on, or drop those genes and divide by the new sums."
         )
-    count, piece = connected_components(shared.adjacency(), directed=False)
-    pieces = piece[positions]
-    apart = loaded[pieces != pieces[0]]
-    if len(apart):
+    columns = np.argsort(positions, kind="stable")[(positions < 0).sum() :]
+    shared = network if len(columns) == len(network.genes) else network.subnetwork(genes)
+    edges = np.ones(shared.n_edges), (shared.tails, shared.heads)
+    count, piece = connected_components(sparse.coo_array(edges, (len(columns),) * 2), False)
+    piece_of = np.full(len(genes), -1)
+    piece_of[columns] = piece
+    first = loaded.argmax()
+    if len(apart := genes[loaded & (piece_of != piece_of[first])]):
         raise InputError(
-            f"Cut down to the measures' genes, the network has no path from {loaded[0]} to "
+            f"Cut down to the measures' genes, the network has no path from {genes[first]} to "
             f"{apart[0]}, so mass cannot move between them. Keep one connected component, as "
             "invariant_measure does, or list the genes in between with a mass of 0."
         )
-    return shared if count == 1 else shared.subnetwork(shared.genes[piece == pieces[0]])
+    kept = piece == piece_of[first]
+    return shared if count == 1 else shared.subnetwork(shared.genes[kept]), columns[kept]
 
 
 def _rounded(measure: NDArray[np.float64], sample: object) -> NDArray[np.int64]:

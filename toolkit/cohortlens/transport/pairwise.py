@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,13 @@ from cohortlens.network import Network
 from cohortlens.runtime import progress_bar, thread_count
 from cohortlens.transport.checkpoint import Checkpoint, mass_key
 from cohortlens.transport.masses import whole_masses
+from cohortlens.transport.solver.lanes import LANES
 from cohortlens.transport.solver.layout import Floats, Integers
-from cohortlens.transport.solver.solve import Solver
+from cohortlens.transport.solver.solve import compile_kernels, solver_for
 from cohortlens.transport.workers import Deliver, run_on_dask, run_on_threads
 
 Folder = str | os.PathLike[str]
+Pair = list[int]  # Two positions in a job's masses.
 
 # Blocks for each thread at the least, so that the threads end at about the same time.
 BLOCKS_PER_THREAD = 16
@@ -45,18 +48,17 @@ def pairwise_emd(
     def record(pairs: Integers, values: Floats) -> None:
         distances[pairs[:, 0], pairs[:, 1]] = distances[pairs[:, 1], pairs[:, 0]] = values
 
-    def open_blocks(size: int) -> Iterator[Integers]:
+    def open_pairs(size: int) -> Iterator[Pair]:
         # Square tiles need the fewest measures for their pairs.
         side = int(size**0.5)
         for top in range(0, n, side):
             for left in range(top, n, side):
                 unsolved = np.isnan(distances[top : top + side, left : left + side])
                 pairs = np.argwhere(np.triu(unsolved, top - left)) + np.array([top, left])
-                if len(pairs):
-                    yield pairs
+                yield from pairs.tolist()
 
     job.recall(record)
-    job.solve(sum(int(np.isnan(row).sum()) for row in distances) // 2, open_blocks, record)
+    job.solve(sum(int(np.isnan(row).sum()) for row in distances) // 2, open_pairs, record)
     if n < len(job.rows):
         distances = distances[np.ix_(job.rows, job.rows)]
     return pd.DataFrame(distances, pi.columns, pi.columns, copy=False)
@@ -90,12 +92,8 @@ def emd_of_pairs(
                 distances[pair] = value
 
     job.recall(record)
-    unsolved = np.array([sorted(pair) for pair, value in distances.items() if np.isnan(value)])
-
-    def open_blocks(size: int) -> Iterator[Integers]:
-        return (unsolved[start : start + size] for start in range(0, len(unsolved), size))
-
-    job.solve(len(unsolved), open_blocks, record)
+    unsolved = [sorted(pair) for pair, value in distances.items() if np.isnan(value)]
+    job.solve(len(unsolved), lambda _: iter(unsolved), record)
     return np.array([distances[pair] for pair in asked])
 
 
@@ -122,16 +120,18 @@ class _Job:
                 record(pairs, values)
 
     def solve(
-        self, count: int, open_blocks: Callable[[int], Iterator[Integers]], record: Deliver
+        self, count: int, open_pairs: Callable[[int], Iterator[Pair]], record: Deliver
     ) -> None:
-        """Solve the `count` pairs that `open_blocks` gives in blocks of at most a given size."""
+        """Solve the `count` pairs that `open_pairs` gives, in an order to suit a size of block."""
         if not count:
             return
-        solver = Solver(self.network)
-        # Compile before the clock starts, or the estimate of the time left would include it.
-        solver.distance(self.masses[0], self.masses[0])
-        size = min(solver.pairs_per_block, count // (BLOCKS_PER_THREAD * self.threads))
-        blocks = open_blocks(max(1, size))
+        solver = solver_for(self.network)
+        size = max(1, min(solver.pairs_per_block, count // (BLOCKS_PER_THREAD * self.threads)))
+        if solver.sketches(count):
+            size += -size % LANES
+        # Before the clock starts, or the estimate of the time left would include it.
+        compile_kernels(solver.sketches(size))
+        blocks = _in_blocks(open_pairs(size), size)
         with progress_bar(count, "Earth Mover's Distances", "pairs") as bar:
 
             def deliver(pairs: Integers, values: Floats) -> None:
@@ -144,3 +144,8 @@ class _Job:
                 run_on_threads(solver, self.masses, blocks, deliver, self.threads)
             else:
                 run_on_dask(solver, self.masses, blocks, deliver, self.client)
+
+
+def _in_blocks(pairs: Iterator[Pair], size: int) -> Iterator[Integers]:
+    while block := list(islice(pairs, size)):
+        yield np.array(block)

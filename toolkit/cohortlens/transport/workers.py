@@ -25,11 +25,12 @@ def solve_block(
     solver: Solver, masses: Sequence[Integers], pairs: Integers, stop: Event | None = None
 ) -> Floats:
     """The distances of `pairs` of positions in `masses`, as far as `stop` lets it get."""
-    distances = []
-    for first, second in pairs:
-        if stop is not None and stop.is_set():
-            break
-        distances.append(solver.distance(masses[first], masses[second]))
+    distances: list[float] = []
+    if stop is None or not stop.is_set():
+        for distance in solver.distances((masses[i], masses[j]) for i, j in pairs.tolist()):
+            distances.append(distance)
+            if stop is not None and stop.is_set():
+                break
     return np.array(distances)
 
 

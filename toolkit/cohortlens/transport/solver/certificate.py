@@ -1,4 +1,4 @@
-"""The proof that a solve is optimal, which shares no step with the solvers.
+"""The proof that a solve is optimal, which shares no step with the solver.
 
 A flow that balances every node bounds the distance from above. Potentials that differ across no
 edge by more than its length bound it from below. The bounds meet when mass only ever runs down
@@ -7,10 +7,7 @@ edges whose whole length the potential drops.
 
 from typing import NamedTuple
 
-import numpy as np
-from numba import njit
-
-from cohortlens.transport.solver.layout import Floats, Indices, Integers
+from cohortlens.transport.solver.layout import Floats, Indices, Integers, kernel
 
 # Relative to each edge's own length. With unit lengths all values are whole, so it allows nothing.
 TOLERANCE = 1e-10
@@ -33,7 +30,7 @@ class Certificate(NamedTuple):
 
 def certified_cost(certificate: Certificate) -> float:
     """The cost of the flow, if the potential proves it the least."""
-    cost, unbalanced, too_steep, too_flat = _audit(certificate)
+    cost, unbalanced, too_steep, too_flat = _audit(certificate, certificate.balance.copy())
     if unbalanced or too_steep or too_flat:
         raise CertificateError(
             f"The solver's answer is not optimal: {unbalanced} genes are out of balance, the "
@@ -43,12 +40,9 @@ def certified_cost(certificate: Certificate) -> float:
     return float(cost)
 
 
-@njit(cache=True, nogil=True)
-def _audit(certificate: Certificate) -> tuple[float, int, int, int]:
-    tails, heads, lengths, balance, flow, potential = certificate
-    left = np.empty(len(balance), np.int64)
-    for node in range(len(balance)):
-        left[node] = balance[node]
+@kernel
+def _audit(certificate: Certificate, left: Integers) -> tuple[float, int, int, int]:
+    tails, heads, lengths, _, flow, potential = certificate
     too_steep = too_flat = 0
     # Summed in two halves, the cost of unit edges is exact until its one final rounding.
     high = low = 0.0

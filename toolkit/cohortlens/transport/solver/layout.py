@@ -10,16 +10,22 @@ from typing import Any
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order
 
 from cohortlens.network import Network
 
 Indices = NDArray[np.uint32]  # Unsigned, so that numba skips its test for negative indices.
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Records = NDArray[np.void]
 Whole = Any  # In a kernel: a whole number of whichever width its array has.
 
-# A kernel's steps allocate nothing, so they can do without counting references to its arrays.
-step: Any = njit(_nrt=False)  # type: ignore[call-overload]
+# Kernels allocate nothing, so they can do without counting references to their arrays. Their steps
+# are never called from Python, and compile faster without the code that would allow it.
+_LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+kernel: Any = njit(cache=True, nogil=True, **_LEAN)
+step: Any = njit(no_cpython_wrapper=True, **_LEAN)
 
 
 @dataclass(frozen=True)
@@ -60,18 +66,35 @@ class Layout:
             len(edges) - len(leaves),
         )
 
+    @property
+    def core(self) -> tuple[int, Indices, Indices]:
+        """The core's number of nodes, and its tails and heads."""
+        return self.core_nodes, self.tails[: self.core_edges], self.heads[: self.core_edges]
 
-@njit(cache=True, nogil=True)
+    def width(self) -> int:
+        """How many steps the core's farthest node is from its largest hub."""
+        n, tails, heads = self.core
+        graph = sparse.csr_array((np.ones(len(tails)), (tails, heads)), (n, n))
+        order, towards_hub = breadth_first_order(graph, 0, directed=False)
+        node, steps = order[-1], 0
+        while node:
+            node, steps = towards_hub[node], steps + 1
+        return steps
+
+
 def _peel(n: int, tails: Indices, heads: Indices) -> tuple[Integers, Integers]:
     """Strip leaves until none is left. Returns them in turn, and the degrees that remain."""
-    degree = np.zeros(n, np.int64)
-    neighbour_sum = np.zeros(n, np.int64)  # For a leaf, this is its one neighbour.
-    for edge in range(len(tails)):
-        for end, other in ((tails[edge], heads[edge]), (heads[edge], tails[edge])):
-            degree[end] += 1
-            neighbour_sum[end] += other
-    leaves, count = np.zeros(n, np.int64), 0
-    for leaf in range(n):
+    ends, others = np.concatenate([tails, heads]), np.concatenate([heads, tails])
+    degree, leaves = np.bincount(ends, minlength=n), np.empty(n, np.int64)
+    # For a leaf, the sum of its neighbours is its one neighbour.
+    count = _strip(degree, np.bincount(ends, others, n).astype(np.int64), leaves)
+    return leaves[:count], degree
+
+
+@kernel
+def _strip(degree: Integers, neighbour_sum: Integers, leaves: Integers) -> int:
+    count = 0
+    for leaf in range(len(degree)):
         while degree[leaf] == 1:
             parent = neighbour_sum[leaf]
             leaves[count] = leaf
@@ -80,10 +103,10 @@ def _peel(n: int, tails: Indices, heads: Indices) -> tuple[Integers, Integers]:
             degree[parent] -= 1
             neighbour_sum[parent] -= leaf
             leaf = parent
-    return leaves[:count], degree
+    return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def fold_trees(parents: Indices, excess: Integers, stem_flow: Integers) -> None:
     """Move each tree node's excess to its parent, outermost first."""
     core_nodes = len(excess) - len(parents)
@@ -92,7 +115,7 @@ def fold_trees(parents: Indices, excess: Integers, stem_flow: Integers) -> None:
         excess[parents[stem]] += stem_flow[stem]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def unfold_trees(
     parents: Indices, stem_flow: Integers, stem_length: Floats, potential: Floats
 ) -> None:

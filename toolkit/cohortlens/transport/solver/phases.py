@@ -15,12 +15,18 @@ is a lower bound on the steps to a deficit, so whatever lies beyond an unused la
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 
-from cohortlens.transport.solver.layout import Floats, Indices, Integers, Whole, step
+from cohortlens.transport.solver.layout import (
+    Floats,
+    Indices,
+    Integers,
+    Records,
+    Whole,
+    kernel,
+    step,
+)
 
 # A node's rank is 3 × label + level. Neighbours are at most one level apart, so a single
 # comparison of ranks tells whether one is both a level and a label below the other.
@@ -45,7 +51,6 @@ NODE = np.dtype(
 # For each label: how many nodes have it, and the queue of those that are roots with a surplus.
 LABEL = np.dtype([("count", np.int32), ("first", np.uint32), ("last", np.uint32)])
 
-Records = NDArray[np.void]
 Ranks = NDArray[np.int32]
 
 
@@ -68,12 +73,6 @@ class Phases:
         start, neighbour, edge = parts
         self.arcs = Arcs(start, neighbour, edge, tails)
 
-    def steps_from_hub(self) -> int:
-        """How far the farthest node is from node 0. The number of phases grows with this."""
-        start, neighbour = self.arcs.start, self.arcs.neighbour
-        graph = sparse.csr_array((np.ones(len(neighbour)), neighbour, start), (len(start) - 1,) * 2)
-        return int(dijkstra(graph, indices=0).max())
-
     def solve(self, excess: Integers, flow: Integers, potential: Floats) -> None:
         """Fill `flow` and `potential` with an optimum for `excess`."""
         n = len(excess)
@@ -83,7 +82,7 @@ class Phases:
         _solve(self.arcs, nodes, labels, np.empty(n, np.int32), excess, flow, potential)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _solve(
     arcs: Arcs,
     nodes: Records,
