@@ -75,17 +75,20 @@ def working_on(browser, folder):
             user.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
 
     with lab_server(folder.parents[1]) as (origin, token):
+        # As a user has it: JupyterLab draws only the cells that are in view.
+        next(folder.parents[1].glob("config/**/tracker.jupyterlab-settings")).unlink()
         yield session
 
 
-class TestTheStartNotebook:
-    @pytest.fixture(scope="class")
-    def user(self, working_on):
-        with working_on("start.ipynb") as user:
-            user.run_all()
-            expect(user.form).to_be_visible(timeout=PATIENCE)
-            yield user
+@pytest.fixture(scope="class")
+def user(working_on):
+    with working_on("start.ipynb") as user:
+        user.run_all()
+        expect(user.form).to_be_visible(timeout=PATIENCE)
+        yield user
 
+
+class TestTheStartNotebook:
     def test_a_bad_file_gets_a_message_beside_the_button(self, user, tmp_path):
         (tmp_path / "empty.csv").touch()
         user.upload("Cohort", tmp_path / "empty.csv")
@@ -121,7 +124,7 @@ class TestTheStartNotebook:
         assert (folder / "uploads" / table.name).read_bytes() == table.read_bytes()
         expect(user.form.get_by_role("button", pressed=True)).to_have_text("Gene expression")
         user.press("Make the report")
-        expect(user.follow("Open the report").locator("h1")).to_contain_text("cohort")
+        expect(user.follow("Open the report").locator("h1")).to_contain_text("19 samples")
         user.close_tab()
         summary = read_json(folder / "results/sarcoma/summary.json")
         assert len(summary["inputs"]) == 3 and summary["results"]["group"] == "group"
@@ -159,7 +162,8 @@ def test_a_study_notebook_leads_from_each_mistake_to_the_report(working_on):
         user.retype("checks = True", "checks = False")
         last = "None"
         for typed, *told in (
-            ('"casse.tsv"', "Did you mean 'cases.tsv'?", "To upload"),
+            ('"casse.tsv"', "Did you mean 'cases.tsv'?"),
+            ('"ward.xlsx"', "There is no file 'ward.xlsx'", "To upload"),
             ("cases.tsv", 'quotes, and / between folders: karyotypes = "cases.tsv"'),
             ("my cases.tsv", 'karyotypes = "my cases.tsv"', "To upload"),
         ):

@@ -41,18 +41,20 @@ class Job:
 
     def events(self) -> Iterator[dict[str, Any]]:
         """Each `stage` and `detail`, and at the end what was `saved`, or the `problem`."""
-        last, ended = "", False
+        last, ending = "", None
         with self.process as process:
             for line in process.stdout or ():
                 _, marked, text = line.partition(EVENT)
-                if marked:
-                    event = json.loads(text)
-                    ended = "stage" not in event
-                    yield event
-                elif line.strip():
-                    last = line.strip()
+                if not marked:
+                    last = line.strip() or last
                     yield {"detail": last}
-        if not ended and not self.stopped:
+                elif "stage" in (event := json.loads(text)):
+                    yield event
+                else:
+                    ending = event
+        if ending:
+            yield ending
+        elif not self.stopped:
             yield {"problem": NO_MEMORY if process.returncode < 0 else f"The study broke: {last}"}
 
 

@@ -49,7 +49,8 @@ const formRow = (title, meaning, ...controls) =>
   div("cl-field", html("b", {}, title), div("cl-row", controls), muted(meaning));
 
 /** @param {Frame} frame */
-function fileRow(frame, role, [title, meaning], { ask, choose, upload }) {
+function fileRow(frame, role, { ask, choose, upload }, described = "") {
+  const [title, meaning] = USUAL_FILES[role] ?? [role, described];
   const menu = dropdown(title, [], (path) => choose(role, path));
   menu.addEventListener("pointerenter", () => frame.connected && ask("list"));
   const show = () => {
@@ -77,7 +78,7 @@ function studyFields(frame, { files, settings }, actions) {
   const rows = (usual) =>
     Object.entries(files)
       .filter(([role]) => role in USUAL_FILES === usual)
-      .map(([role, text]) => fileRow(frame, role, USUAL_FILES[role] ?? [role, text], actions));
+      .map(([role, text]) => fileRow(frame, role, actions, text));
   const boxes = Object.keys(settings).map((name) =>
     html("input", { type: "text", name, "aria-label": name, spellcheck: false }),
   );
@@ -131,13 +132,15 @@ function furnishForm(frame) {
   const fields = html(
     "fieldset",
     {},
-    fileRow(frame, "cohort", USUAL_FILES.cohort, actions),
+    fileRow(frame, "cohort", actions),
     formRow("It holds", "Told from the file. Change it if that is wrong.", kind.element),
     Object.values(studies).map(({ element }) => element),
   );
   const start = () => {
     const study = frame.get("study");
     ask("run", { study, settings: studies[study].values() });
+    // Leave room below for the link, or for a message.
+    run.scrollIntoView({ block: "center" });
   };
   const run = button("", start, { class: "cl-button cl-main" });
   const stop = button("Stop", () => ask("stop"));
@@ -162,6 +165,9 @@ function furnishForm(frame) {
     frame.watch(trait, showState);
   }
   frame.watchKernel(showState);
+  frame.listen("change:problem", () =>
+    frame.root.querySelector(".cl-problem:not(:empty)")?.scrollIntoView({ block: "nearest" }),
+  );
 }
 
 export default explorer("form", "Your own data", furnishForm);
