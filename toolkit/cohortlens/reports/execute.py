@@ -47,7 +47,7 @@ class _Client(NotebookClient):
             await self.async_execute_cell(cell, index)
         self.set_widgets_metadata()
 
-    def process_message(self, msg: dict[str, Any], *cell: Any) -> NotebookNode | None:  # type: ignore[override]
+    def process_message(self, msg: dict[str, Any], *cell: Any) -> NotebookNode | None:
         if self.progress and msg["msg_type"] == "stream" and msg["content"]["name"] == "stderr":
             print(msg["content"]["text"], end="", file=self.progress, flush=True)
         return super().process_message(msg, *cell)

@@ -62,7 +62,7 @@ class Connection(AsyncKernelClient):
     _quiet_looks = 0
     _last_sign = (0, 0.0)
 
-    async def is_alive(self) -> bool:  # type: ignore[override]
+    async def is_alive(self) -> bool:
         if not await super().is_alive():
             return False
         heard, worked = self.iopub_channel.received, self._cpu_seconds()

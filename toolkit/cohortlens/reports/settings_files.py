@@ -80,9 +80,7 @@ def _read_yaml(path: Path) -> Any:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
     except RecursionError:
-        raise InputError(
-            f"{path}: this is nested too deeply to be a settings file."
-        ) from None
+        raise InputError(f"{path}: this is nested too deeply to be a settings file.") from None
     except yaml.YAMLError as error:
         raise InputError(
             f"{path}: this is not valid YAML: {' '.join(str(error).split())}"

@@ -20,7 +20,7 @@ OLD, NEW = "old", "new"
 
 def swap(folder: Path, work: Path, old_names: Iterable[str]) -> None:
     """Move `old_names` from `folder` to `work/old`, and all of `work/new` to `folder`."""
-    command = [sys.executable, "-I", "-S", __file__, folder.absolute(), work.absolute()]
+    command = [sys.executable, "-I", "-S", __file__, str(folder), str(work)]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as guard:
         assert guard.stdout
