@@ -16,8 +16,9 @@ from cohortlens import InputError, emd
 from cohortlens.cluster import Grouping, cluster_profiles, discover_groups, make_views
 from cohortlens.cluster.space.points import Points
 from cohortlens.expression.cohort import ExpressionCohort
-from cohortlens.karyotype import lgf_matrix
+from cohortlens.karyotype import KaryotypeCohort, lgf_matrix
 from cohortlens_widgets import markers
+from cohortlens_widgets.lesions import events_of
 
 
 def on_a_line(**places):
@@ -211,3 +212,16 @@ def test_normal_karyotypes_neither_shape_the_maps_nor_lie_on_them():
     assert views.mds[:24].to_numpy() == pytest.approx(make_views(one.points).mds[:24].to_numpy())
     maps = widgets.ClusterExplorer(many, views)._data["maps"]
     assert [sorted(unpacked(each["rows"])) for each in maps.values()] == [list(range(24))] * 3
+
+
+def test_a_lesion_is_found_by_its_own_name_and_by_its_events():
+    texts = ["inv(16)(p13q22)"] * 6 + ["t(16;16)(p13;q22)", "t(11;14)"]
+    texts += ["t(11;14)(q13;q32)"] * 4 + ["t(11;14)(p13;q11)"] * 4
+    rows = events_of(KaryotypeCohort.from_strings("46,XX," + pd.Series(texts)))
+    carriers = rows.groupby("event")["id"].nunique()
+    assert carriers[["inv(16)", "t(16;16)", "t(11;14)", "t(11;14)(q13;q32)"]].tolist() == [
+        7,
+        1,
+        9,
+        4,
+    ]

@@ -16,14 +16,13 @@ COLUMNS = ["id", "event", "text", "spans", "bits"]
 
 
 def events_of(cohort: KaryotypeCohort) -> pd.DataFrame:
-    """The counted lesions, each as the `event` under which the report counts it.
+    """The counted lesions, each under its own name and under that of its event, if this differs.
 
-    A lesion's own name can be looked up too, where it is no event's: t(16;16) counts with inv(16).
+    So t(16;16) is also found as inv(16), with which the report counts it.
     """
     rows = cohort.lesions[cohort.lesions["counted"]]
-    named = rows.join(name_events(cohort), how="inner")
-    own = rows[~rows["lesion"].isin(named["event"])]
-    return pd.concat([named, own.assign(event=own["lesion"])], ignore_index=True)
+    renamed = rows.join(name_events(cohort), how="inner").query("event != lesion")
+    return pd.concat([rows.assign(event=rows["lesion"]), renamed], ignore_index=True)
 
 
 def lesion_data(events: pd.DataFrame | None, samples: pd.Index) -> dict[str, Any]:

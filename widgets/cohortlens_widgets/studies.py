@@ -11,6 +11,7 @@ import pandas as pd
 
 # Its names load on first use, so that one study does not load the other's numerical code.
 import cohortlens_widgets as widgets
+from cohortlens.cluster import ProfileClusters
 from cohortlens.studies.output_folder import writing_report
 from cohortlens.wording import cluster_name
 from cohortlens_widgets.explorer import SelectingExplorer, StudyExplorer, link
@@ -95,7 +96,7 @@ def _dimension(study: KaryotypeStudy) -> widgets.DimensionPicker | None:
     paper = study.under("paper")
     if writing_report() or study.own_labels is not None or study.parameters.split:
         return None
-    if paper.found.k < 2:
+    if not isinstance(paper.found, ProfileClusters) or paper.found.k < 2:
         return None
     picker = widgets.DimensionPicker(
         paper.found, paper.views, None, study.simulated, features=study.cohort

@@ -236,7 +236,7 @@ export class Scatter extends Surface {
       if (!(x > 0 && x < this.width && y > 0)) return;
       context.globalAlpha = active && !mask[medoid] ? 0.4 : 1;
       const short = captions[level].length <= LONGEST_CAPTION;
-      const named = roomy && short && `${levels[level]} ${captions[level]}`.trim();
+      const named = roomy && short && captions[level] && `${levels[level]}: ${captions[level]}`;
       const texts = [named, fitText(context, levels[level], 110)];
       texts.some((text) => text && this.#write(context, text, x, y - 14, taken));
     });
