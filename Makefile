@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 LOWEST := build/lowest
 PYTEST := -m pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo lab test lint lowest binder binder-versions
+.PHONY: demo lab test lint docs lowest binder binder-versions
 
 demo: $(VENV)/.installed
 	$(BIN)/cohortlens demo
@@ -20,6 +20,9 @@ lint: $(VENV)/.installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	npm run lint
+
+docs: $(VENV)/.installed-dev
+	$(BIN)/mkdocs build
 
 # The product's dependencies at their lowest bounds, and then whatever test tools go with them.
 lowest: $(VENV)/.installed-dev
