@@ -41,14 +41,13 @@ def study_for(path: Path) -> str:
     if is_many or source.has_suffix(".h5ad"):
         return "sarcoma"
     grid = Grid(single_file(path))
-    for row in grid.head:
-        cells = [*row.cells, grid.separator.join(row.cells[:3])]
-        # GEO's series matrices describe their samples, karyotypes included, in comments.
-        if not row.is_comment and (
-            any(map(is_karyotype, cells)) or cut_place(grid, row) is not None
-        ):
-            return "karyotype"
-    return "sarcoma"
+    # A table of expression may name its samples by karyotype, in comments or in its header.
+    rows = [row for row in grid.head if not row.is_comment]
+    found = (
+        any(map(is_karyotype, row.cells)) or cut_place(grid, row) is not None
+        for row in rows[1:] or rows
+    )
+    return "karyotype" if any(found) else "sarcoma"
 
 
 class Upload:

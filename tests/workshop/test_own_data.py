@@ -1,0 +1,149 @@
+"""The parts behind the form, the link and the messages, without a browser."""
+
+import json
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+import nbformat
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from small_cohorts import write_karyotypes
+
+from cohortlens.errors import InputError
+from cohortlens.studies.output_folder.claim import STAGING_VARIABLE
+from cohortlens.studies.saved import Saved
+from cohortlens_widgets.form.files import Upload, files_in, study_for
+from cohortlens_widgets.form.job import NO_MEMORY, Job
+from cohortlens_widgets.mistakes import explain_errors
+
+
+@pytest.mark.parametrize(
+    ("text", "study"),
+    [
+        ("46,XX\n47,XY,+8\n", "karyotype"),
+        ("id,result\nA,failed\nB,46,XX,t(9;22)(q34;q11.2)\n", "karyotype"),
+        ('Ward 7\n\nid;Befund\nA;"46,XY[20]"\n', "karyotype"),
+        ("gene,X1,XY2\nTP53,46,47\nXIST,46,0\n", "sarcoma"),
+        ("gene\t46,XX\t47,XXY\nTP53\t1\t2\nMYC\t3\t4\nXIST\t5\t0\n", "sarcoma"),
+    ],
+)
+def test_a_files_content_tells_its_study(text, study, tmp_path):
+    (tmp_path / "data.csv").write_text(text)
+    assert study_for(tmp_path / "data.csv") == study
+
+
+def test_real_files_are_told_apart(data):
+    tables = [path for path in data.glob("karyotypes/*.tsv") if path.name != "bands.tsv"]
+    assert {path.name: study_for(path) for path in tables} == {p.name: "karyotype" for p in tables}
+    native = [path for path in data.glob("expression/formats/*") if path.suffix != ".md"]
+    assert native and {study_for(path) for path in native} == {"sarcoma"}
+
+
+def uploaded(folder, name, content):
+    upload = Upload(folder, name, len(content))
+    upload.add(content, 0)
+    return upload.finish().relative_to(folder).as_posix()
+
+
+def test_an_upload_replaces_no_other_file_and_stays_in_its_folder(tmp_path):
+    assert uploaded(tmp_path, "counts.tsv.gz", b"one") == "uploads/counts.tsv.gz"
+    assert uploaded(tmp_path, "counts.tsv.gz", b"two") == "uploads/counts-2.tsv.gz"
+    assert uploaded(tmp_path, "counts.tsv.gz", b"one") == "uploads/counts.tsv.gz"
+    assert uploaded(tmp_path, "../cases.csv", b"") == "uploads/cases.csv"
+    assert (tmp_path / "uploads/counts.tsv.gz").read_bytes() == b"one"
+
+
+def test_an_unfinished_upload_is_never_offered(tmp_path):
+    (tmp_path / "start.ipynb").touch()
+    write_karyotypes(tmp_path)
+    upload = Upload(tmp_path, "half.tsv", 6)
+    upload.add(b"ab", 0)
+    with pytest.raises(InputError, match="lost on the way"):
+        upload.add(b"ef", 4)
+    assert files_in(tmp_path) == ["cases.tsv"]
+    with pytest.raises(InputError, match="the limit"):
+        Upload(tmp_path, "reads.bam", 10**11)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no process is killed for memory there")
+def test_a_study_that_the_system_kills_is_put_down_to_memory(tmp_path):
+    job = Job("karyotype", {}, tmp_path)
+    job.process.kill()
+    assert list(job.events())[-1] == {"problem": NO_MEMORY}
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    shell = InteractiveShell.instance()
+    yield shell
+    InteractiveShell.clear_instance()
+
+
+def test_the_link_starts_from_the_notebook_wherever_a_cell_went(shell, tmp_path, monkeypatch):
+    (tmp_path / "R&D #2").mkdir()
+    monkeypatch.chdir(tmp_path / "R&D #2")
+    for folder in (Path("out"), Path("out").absolute()):
+        page = Saved(folder, ("<b> is a label.",))._repr_html_()
+        assert 'href="R%26D%20%232/out/report.html"' in page
+        assert str(tmp_path) not in page and "&lt;b&gt;" in page
+
+
+def test_a_runs_own_notebook_links_to_the_report_beside_it(tmp_path, monkeypatch):
+    monkeypatch.setenv(STAGING_VARIABLE, str(tmp_path))
+    saved = Saved(tmp_path / "out")
+    assert 'href="report.html"' in saved._repr_html_()
+    assert tmp_path.name not in saved._repr_html_() + repr(saved)
+
+
+@pytest.mark.parametrize(
+    ("line", "mended"),
+    [
+        ("karyotypes = cases.tsv  # a table", 'karyotypes = "cases.tsv"'),
+        ("karyotypes = 2024 cases (1).xlsx", 'karyotypes = "2024 cases (1).xlsx"'),
+        ("karyotypes = “cases.tsv”", 'karyotypes = "cases.tsv"'),
+        ('karyotypes = "cases.tsv', 'karyotypes = "cases.tsv"'),
+        (r'karyotypes = "C:\Users\me\cases.tsv"', 'karyotypes = "C:/Users/me/cases.tsv"'),
+        ("samples = None\nsamples = samples.tsv", 'samples = "samples.tsv"'),
+        ("expression = [a.tsv, b.tsv]", 'expression = ["a.tsv", "b.tsv"]'),
+        ("where = disease=AML", 'where = "disease=AML"'),
+        ("checks = false", "checks = False"),
+        ("answer = 0,025", "answer = 0.025"),
+        ("answer = 46,XY,t(9;22)", 'answer = "46,XY,t(9;22)"'),
+    ],
+)
+def test_a_value_without_its_quotes_fails_with_the_mended_line(shell, capsys, line, mended):
+    explain_errors()
+    assert not shell.run_cell(line, store_history=True).success
+    shown = capsys.readouterr().out
+    assert shown.startswith("InputError: ") and mended in shown
+
+
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [
+        ("total = unknown", "NameError"),
+        ('expression = pd.read_csv("counts.csv")', "NameError"),
+        ('expression = read("counts.csv"', "incomplete input"),
+        ("answer = (1).mx", "AttributeError"),
+    ],
+)
+def test_a_mistake_in_real_code_keeps_pythons_message(shell, capsys, line, error):
+    explain_errors()
+    assert not shell.run_cell(line, store_history=True).success
+    shown = capsys.readouterr().out
+    assert "InputError" not in shown and error in shown
+
+
+def test_papermill_still_fails_on_bad_input(tmp_path):
+    notebook = files("cohortlens_notebooks") / "karyotype_clusters.ipynb"
+    command = [sys.executable, "-m", "papermill", str(notebook), "out.ipynb"]
+    run = subprocess.run(
+        [*command, "-p", "karyotypes", "absent.tsv"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert run.returncode == 1 and "There is no file 'absent.tsv'" in run.stderr
+    assert "The run stopped" not in json.dumps(nbformat.read(tmp_path / "out.ipynb", 4))
