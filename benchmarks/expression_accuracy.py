@@ -43,7 +43,6 @@ COHORTS = (
 TUNED = {
     (components, "RIDGE"): (1.5, 2.0, 4.0),
     (split, "ENOUGH"): (0.4, 0.5, 0.6),
-    (split, "CLEAR_RATIO"): (0.2, 0.3, 0.5),
     (tree, "SILHOUETTE_SLACK"): (0.0, 0.1, 0.2),
 }
 # Median-centred genes, Pearson, hierarchical; k by the least share of ambiguous pairs.

@@ -13,12 +13,15 @@ from cohortlens.expression.subtypes.valley import Valley, valley_between
 Sides = NDArray[np.bool_]
 
 # A split holds from this separation, which about one cloud without groups in twenty reaches.
-ENOUGH = 0.45
+ENOUGH = 0.5
 # A clear split has this separation, and this log-likelihood ratio for each unit of its size.
 CLEAR = 1.0
 CLEAR_RATIO = 0.3
 FORKS_TRIED = 5
 MOST_REFINEMENTS = 8
+# Where the border is drawn, on the way from the larger side to the smaller. Halfway, a small group
+# takes in the impure samples that lean its way, and then shows no valley.
+BORDERS = (1 / 2, 2 / 3)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,8 +58,10 @@ def candidate_splits(space: Components, smallest: int) -> list[Split]:
     if space.patients.max() + 1 < max(smallest, 2) or len(space.patients) < 2 * smallest:
         return []
     branches = [side for view in space.views for side in _branches(view.positions)]
-    sides = _refined(space, np.column_stack(branches), smallest) if branches else None
-    splits = [] if sides is None else _judged(space, sides)
+    if not branches:
+        return []
+    refined = [_refined(space, np.column_stack(branches), border, smallest) for border in BORDERS]
+    splits = _judged(space, _distinct(space, np.hstack(refined), smallest))
     return sorted(splits, key=lambda s: (s.holds, not s.narrow, s.explained), reverse=True)
 
 
@@ -79,29 +84,29 @@ def _branches(positions: Floats) -> Iterator[Sides]:
             yield np.bincount(members[branch], minlength=len(positions)) > 0
 
 
-def _refined(space: Components, sides: Sides, smallest: int) -> Sides:
+def _refined(space: Components, sides: Sides, border: float, smallest: int) -> Sides:
     """Move each sample to the side that the others predict for it, in all columns at once."""
     for _ in range(MOST_REFINEMENTS):
-        sides = _distinct(space, sides, smallest)
-        scores = space.held_out(sides)
-        inside, outside = (space.weights[:, None] * part for part in (sides, ~sides))
-        middle = sum((part * scores).sum(axis=0) / part.sum(axis=0) for part in (inside, outside))
-        before, sides = sides, scores > middle / 2
+        before = _distinct(space, sides, smallest)
+        scores = space.held_out(before)
+        parts = (space.weights[:, None] * part for part in (before, ~before))
+        smaller, larger = ((part * scores).sum(axis=0) / part.sum(axis=0) for part in parts)
+        sides = scores > larger + border * (smaller - larger)
         if np.array_equal(before, sides):
             break
-    return _distinct(space, sides, smallest)
+    return sides
 
 
 def _distinct(space: Components, sides: Sides, smallest: int) -> Sides:
-    """Each split once, if it has enough patients on both sides."""
-    once = list({side.tobytes(): side for side in (sides ^ sides[0]).T}.values())
-    kept = [
-        side
-        for side in once
-        if all(
-            np.count_nonzero(np.bincount(space.patients, on)) >= smallest for on in (side, ~side)
-        )
-    ]
+    """Each split once, by its smaller side, if both sides have enough patients."""
+
+    def patients(side: Sides) -> int:
+        return int(np.count_nonzero(np.bincount(space.patients, side)))
+
+    sides = sides ^ sides[0]
+    sides ^= 2 * space.weights @ sides > space.weights.sum()
+    once = {side.tobytes(): side for side in sides.T}.values()
+    kept = [side for side in once if min(patients(side), patients(~side)) >= smallest]
     return np.array(kept, bool).reshape(-1, len(sides)).T
 
 
