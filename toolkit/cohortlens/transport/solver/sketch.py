@@ -30,9 +30,9 @@ class Schedule(NamedTuple):
     effort: int
 
 
-EQUAL_LENGTHS = Schedule(0.6, 2.6, 1)
-UNEQUAL_LENGTHS = Schedule(0.12, 2.5, 2)
-MOST_SWEEPS = 5000
+EQUAL_LENGTHS = Schedule(0.8, 2.6, 1)
+UNEQUAL_LENGTHS = Schedule(0.18, 1.8, 2)
+MOST_SWEEPS = 3500
 
 EDGE = np.dtype(
     [
