@@ -23,6 +23,7 @@ Whole = Any  # In a kernel: a whole number of whichever width its array has.
 
 # Kernels allocate nothing, so they can do without counting references to their arrays. Their steps
 # are never called from Python, and compile faster without the code that would allow it.
+# numba's cache misses an edit to another file than the kernel's, so clear it after making one.
 _LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 kernel: Any = njit(cache=True, nogil=True, **_LEAN)
 step: Any = njit(no_cpython_wrapper=True, **_LEAN)

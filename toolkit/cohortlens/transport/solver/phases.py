@@ -4,7 +4,8 @@ Each node has a whole-number level, its potential. Mass may run down an edge who
 level apart, and back up by as much as has come down. A phase moves all the surplus it can into
 deficits; what is stuck then rises one level, which opens new ways down. A protein network needs
 about six phases. General min-cost-flow solvers use neither the unit lengths nor the small
-diameter, which is why this one is written by hand.
+diameter, which is why this one is written by hand. It needs no sketch and looks at few of a dense
+network's edges, so it is the faster method there, and for a single pair.
 
 A phase is Hochbaum's pseudoflow algorithm, lowest label first. The edges that carry mass form a
 forest, and only roots are out of balance. A tree with a surplus hangs itself from a node of lower

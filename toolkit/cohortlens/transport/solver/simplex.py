@@ -80,7 +80,7 @@ def _improve(tree: Records, edges: Edges, flow: Integers, potential: Floats) -> 
     _set_potentials(tree, edges.digits, potential)
     m = len(flow)
     block = max(10, int(m**0.5))
-    start = priced_in_vain = 0
+    start, priced_in_vain = np.int64(0), np.int64(0)
     while priced_in_vain < m:
         stop = min(start + block, m)
         edge = _best_edge(edges, flow, potential, start, stop)

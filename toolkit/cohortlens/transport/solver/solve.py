@@ -68,7 +68,7 @@ class Solver:
     def pairs_per_block(self) -> int:
         """A second or two of work, which is the most that a killed thread or worker loses."""
         narrow = self.width <= WIDEST_FOR_PHASES
-        edges_per_second = 2 * 10**7 if self.equal_lengths and narrow else 4 * 10**6
+        edges_per_second = 10**7 if self.equal_lengths and narrow else 3 * 10**6
         return min(edges_per_second // (len(self.lengths) + 1000), 2**12)
 
     def distances(self, pairs: Iterable[tuple[Integers, Integers]]) -> Iterator[float]:
