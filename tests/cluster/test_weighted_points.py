@@ -179,3 +179,10 @@ def test_an_mds_that_has_not_converged_says_so(monkeypatch):
     ball = Points.from_values(np.random.default_rng(0).normal(size=(500, 400)))
     with pytest.raises(RunError, match="did not converge"):
         classical_mds(ball)
+
+
+def test_mds_is_the_same_in_stripes(sparse_table, monkeypatch):
+    points = Points.from_binary(sparse_table(150, 14))
+    whole = mds.classical_mds(points)
+    monkeypatch.setattr(mds, "STRIPE", 16)
+    assert np.allclose(mds.classical_mds(points).coordinates, whole.coordinates)

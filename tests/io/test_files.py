@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -164,3 +165,14 @@ def test_written_tables_keep_numbers_exact_and_formulas_inert(tmp_path):
     assert header == ["'@id", "'=name", "value"]
     assert rows == [[text, text, repr(-1 / 3)] for text in safe]
     assert list(frame["=name"]) == texts
+
+
+def test_a_matrix_of_floats_is_written_as_pandas_would_read_it_back(tmp_path):
+    values = np.random.default_rng(0).normal(size=(4, 3)) * [1e-300, 1, 1e300]
+    values[1] = np.nan, np.inf, -np.inf
+    genes = pd.Index(["=A", 'two\n"lines"', "a\tb", "NaN,Infinity"], name="gene")
+    frame = pd.DataFrame(values, genes, ["x", "y", "z"])
+    io.write_table(frame, tmp_path / "m.tsv", index=True)
+    back = pd.read_csv(tmp_path / "m.tsv", sep="\t", index_col=0, float_precision="round_trip")
+    pd.testing.assert_frame_equal(back, frame.rename({"=A": "'=A"}), check_exact=True)
+    assert frame.index[0] == "=A"

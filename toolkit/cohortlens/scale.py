@@ -39,9 +39,9 @@ def detect_scale(expression: pd.DataFrame) -> Scale:
         lowest, highest = values.min(initial=lowest), values.max(initial=highest)
         values = values[values != 0]
         nonzero += values.size
-        negative += np.count_nonzero(values < 0)
-        whole += np.count_nonzero(values == values.round())
-        large += np.count_nonzero(values > LARGEST_LOG_VALUE)
+        negative += int(np.count_nonzero(values < 0))
+        whole += int(np.count_nonzero(values == values.round()))
+        large += int(np.count_nonzero(values > LARGEST_LOG_VALUE))
     if not large:
         return "counts" if not negative and whole == nonzero else "log"
     if negative:
@@ -57,7 +57,7 @@ def _is_clipped(expression: pd.DataFrame) -> bool:
     floor = np.nanmin(values)
     above = np.nanmin(values, where=values > floor, initial=np.inf)
     at_floor, next_in = np.count_nonzero(values == floor), np.count_nonzero(values == above)
-    return bool(floor > 1 and at_floor >= PILE_UP * max(next_in, 1))
+    return bool(floor > 1 and at_floor >= PILE_UP * (next_in or 1))
 
 
 def are_ratios(expression: pd.DataFrame, scale: Scale) -> bool:

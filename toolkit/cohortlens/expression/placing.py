@@ -60,7 +60,7 @@ class Discriminant:
 
 def held_out_chances(space: Components, groups: Positions) -> tuple[Floats, Discriminant]:
     """Each sample's chance of each group, judged by the other patients alone."""
-    indicators = np.eye(groups.max() + 1)[groups]
+    indicators: Floats = np.eye(groups.max() + 1)[groups]
     if indicators.shape[1] == 1 or not space.patients.any():
         scores = indicators
     else:
@@ -165,9 +165,11 @@ def _reach(space: Components, inside: NDArray[np.bool_]) -> float:
     if by_patient.ngroups == 1:
         # Nothing shows how the cluster varies, so allow it the cohort's own spread.
         return REACH_MARGIN * float(space.scaled.std())
-    lows, highs = by_patient.min().to_numpy(), by_patient.max().to_numpy()
+    lows: Floats = by_patient.min().to_numpy()
+    highs: Floats = by_patient.max().to_numpy()
     lowest, low = np.partition(lows, 1, axis=0)[:2]
     high, highest = np.partition(highs, -2, axis=0)[-2:]
-    others = np.where(lows == lowest, low, lowest), np.where(highs == highest, high, highest)
-    strayed = np.hypot(_straying(lows, others[0], highest), _straying(highs, lowest, others[1]))
+    floor = np.where(lows == lowest, low, lowest)
+    ceiling = np.where(highs == highest, high, highest)
+    strayed = np.hypot(_straying(lows, floor, highest), _straying(highs, lowest, ceiling))
     return REACH_MARGIN * float(np.quantile(strayed, USUAL_SHARE))

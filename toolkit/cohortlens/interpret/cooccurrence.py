@@ -1,6 +1,6 @@
 """Which lesions come together, or avoid each other, more than complexity explains?"""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -129,7 +129,10 @@ def _by_patient(cohort: KaryotypeCohort) -> pd.Series:
     events = name_events(cohort)
     rows = cohort.lesions.loc[events.index]
     own = (rows["kind"] != "extra").to_numpy()
-    return events[own].groupby(cohort.patients[rows["id"][own]].to_numpy()).agg(tuple)
+    by_patient = defaultdict(list)
+    for patient, event in zip(cohort.patients[rows["id"][own]], events[own], strict=True):
+        by_patient[patient].append(event)
+    return pd.Series(by_patient, dtype=object)
 
 
 def varied_pairs(pairs: pd.DataFrame, count: int, uses: int) -> pd.DataFrame:

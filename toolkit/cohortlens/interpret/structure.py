@@ -87,7 +87,7 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
         if len(samples) > MOST_TESTED:
             samples = samples[np.sort(rng.choice(len(samples), MOST_TESTED, replace=False))]
         simulation = chance.simulate(method, samples, rng)
-        enough, tested = own_threshold(method), simulation.real
+        enough, tested = method.enough, simulation.real
         if enough and len(samples) < len(everyone):
             # A small group may have missed the draw, and a test's statistic holds at any size.
             samples, tested = everyone, cohort.subset(everyone)
@@ -116,11 +116,6 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
         p_value=p_value,
     )
     return _in_words(found)
-
-
-def own_threshold(method: Method[AnyCohort]) -> float:
-    """The strength from which a method splits a cohort, if it tests that itself; otherwise 0."""
-    return getattr(method, "enough", 0.0)
 
 
 def expression_structure(grouping: Grouping, seed: int = 0) -> Structure:

@@ -10,7 +10,7 @@ from cohortlens.cluster import Grouping, Method
 from cohortlens.cluster.method import AnyCohort
 from cohortlens.interpret.nulls import null_for
 from cohortlens.interpret.stability import Stability
-from cohortlens.interpret.structure import FEWEST_PATIENTS, Structure, own_threshold, structure_of
+from cohortlens.interpret.structure import FEWEST_PATIENTS, Structure, structure_of
 from cohortlens.label_order import in_natural_order
 
 # Of each of two neighbouring groups, at most this many patients are compared.
@@ -69,7 +69,7 @@ def _apart_from_neighbours(
         shares = [again[members[side]].value_counts(normalize=True) for side in (one, other)]
         if (shares[0] * shares[1]).sum() > 1 - APART:
             return False
-        tested_already = grouping.k == 2 or own_threshold(method) > 0
+        tested_already = grouping.k == 2 or method.enough > 0
         return tested_already or structure_of(method, pair).supported
 
     def distance(one: str, other: str) -> float:

@@ -1,6 +1,7 @@
 """One name for each lesion across a cohort, by which it is counted."""
 
 from collections import Counter, defaultdict
+from weakref import WeakKeyDictionary
 
 import pandas as pd
 
@@ -10,6 +11,8 @@ from cohortlens.karyotype.subtypes.cases import Change
 from cohortlens.karyotype.subtypes.junctions import Junctions, with_bands
 from cohortlens.karyotype.subtypes.learn import OWNS
 
+_NAMED: WeakKeyDictionary[KaryotypeCohort, pd.Series] = WeakKeyDictionary()
+
 
 def name_events(cohort: KaryotypeCohort) -> pd.Series:
     """The event in each counted row of `cohort.lesions`, markers apart.
@@ -17,6 +20,12 @@ def name_events(cohort: KaryotypeCohort) -> pd.Series:
     It is the lesion's name, except that t(16;16) counts with inv(16), and that bands are added
     where they tell two rearrangements apart: t(11;14)(q13;q32) and t(11;14)(p13;q11).
     """
+    if cohort not in _NAMED:
+        _NAMED[cohort] = _named(cohort)
+    return _NAMED[cohort].copy()
+
+
+def _named(cohort: KaryotypeCohort) -> pd.Series:
     rows = cohort.lesions[cohort.lesions["counted"] & (cohort.lesions["kind"] != "marker")]
     changes = list(map(Change, *(rows[column].tolist() for column in Change._fields)))
     counts, junctions = Counter(changes), Junctions.learn(changes)

@@ -7,13 +7,17 @@ from weakref import WeakKeyDictionary
 
 import matplotlib
 from markupsafe import Markup
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from cohortlens.finding import Chart
 
 PRINT_DPI, SCREEN_DPI = 130, 100
 # Text stays text, so that it can be edited for a paper. The salt makes the file reproducible.
 SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "cohortlens"}
+# Left to itself, a title measures every tick of its axes whenever it is laid out or drawn.
+FIXED_TITLES = {"axes.titley": 1.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +32,10 @@ _DRAWN: WeakKeyDictionary[Chart, Picture] = WeakKeyDictionary()
 
 def picture_of(chart: Chart) -> Picture:
     if chart not in _DRAWN:
-        figure = chart.draw()
+        with matplotlib.rc_context(FIXED_TITLES):  # type: ignore[arg-type]
+            figure = chart.draw()
+        # The layout and the PNG share this canvas, and so each text is measured once for both.
+        canvas = FigureCanvasAgg(figure)
         if chart.simulated:
             figure.text(1, 0, "Simulated data", ha="right", va="bottom", size=8, color="#a6334f")
         # Laid out here, since savefig would first draw everything once more to do it.
@@ -37,7 +44,7 @@ def picture_of(chart: Chart) -> Picture:
             engine.execute(figure)
             figure.set_layout_engine(None)
         width = round(figure.get_figwidth() * SCREEN_DPI)
-        _DRAWN[chart] = Picture(_as_png(figure), _as_svg(figure), width)
+        _DRAWN[chart] = Picture(_as_png(canvas), _as_svg(figure), width)
     return _DRAWN[chart]
 
 
@@ -47,8 +54,10 @@ def image_html(chart: Chart) -> Markup:
     return image.format(b64encode(picture.png).decode(), chart.caption, picture.width)
 
 
-def _as_png(figure: Figure) -> bytes:
-    figure.savefig(file := BytesIO(), format="png", dpi=PRINT_DPI)
+def _as_png(canvas: FigureCanvasAgg) -> bytes:
+    canvas.draw()
+    image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
+    image.convert("RGB").save(file := BytesIO(), "png", dpi=(PRINT_DPI,) * 2, compress_level=4)
     return file.getvalue()
 
 

@@ -60,7 +60,7 @@ def surface(distances: pd.DataFrame, labels: pd.Series | None = None) -> Figure:
     across, along = np.meshgrid(starts + 1, starts + 1)
     axes.plot_surface(
         across, along, heights, cmap="viridis", rstride=1, cstride=1, antialiased=False
-    )
+    ).set_rasterized(True)
     axes.set(xlabel="sample", ylabel="sample", zlabel="distance")
     axes.view_init(elev=42, azim=-128)
     axes.set_box_aspect((1, 1, 0.55), zoom=0.95)
@@ -73,7 +73,7 @@ def group_histograms(distances: pd.DataFrame, labels: pd.Series | None = None) -
     bins = np.linspace(0, distances.to_numpy().max() * 1.02 or 1, 41)
     figure, panels = _panels(len(sets), 3.2, 2.4)
     for axes, (title, (values, color)) in zip(panels, sets.items(), strict=True):
-        axes.hist(values, bins, color=color)
+        axes.stairs(*np.histogram(values, bins), fill=True, color=color)
         axes.axvline(values.mean(), color="black", linestyle="--", linewidth=1)
         axes.set_title(f"{title}\nmean {values.mean():.3g}", fontsize=9)
         axes.set(xlabel="distance", ylabel="pairs")
@@ -93,9 +93,9 @@ def outlier_distances(distances: pd.DataFrame, samples: list[str]) -> Figure:
             (among_rest, "#8a8f98", "among the rest"),
             (own, "#d55e00", "to the rest"),
         ):
-            shares = np.full(len(values), 100 / len(values))
+            shares = 100 * np.histogram(values, bins)[0] / len(values)
             label = f"{who}, mean {values.mean():.3g}"
-            axes.hist(values, bins, weights=shares, color=color, alpha=0.75, label=label)
+            axes.stairs(shares, bins, fill=True, color=color, alpha=0.75, label=label)
         axes.set(title=literal(sample), xlabel="distance", ylabel="% of pairs")
         axes.margins(y=0.3)
         axes.legend(frameon=False, fontsize=8, loc="upper left")

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
 from matplotlib.patheffects import withStroke
-from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from cohortlens.cluster.labels import as_text
 from cohortlens.plots.canvas import literal
@@ -39,20 +41,31 @@ def draw_samples(
     marks = marks.sort_values("count", ascending=False, kind="stable")
     single = float(np.clip(900 / len(marks) ** 0.6, 1.5, 55))
     areas = np.minimum(single * marks["count"] ** 0.6, LARGEST_MARK) * (inches / 6) ** 2
-    styles, rows = styles_of(labels), marks.groupby("label").groups
-    for label in sorted(rows, key=lambda label: (label not in SET_ASIDE, -len(rows[label]))):
-        color, marker = styles.loc[label]
-        own = marks.loc[rows[label]]
-        outline = 0 if marker in Line2D.filled_markers else 0.7
-        axes.scatter(
-            own["x"], own["y"], areas[own.index], color, marker=marker, alpha=0.75,
-            linewidths=outline, rasterized=True, zorder=2,
-        )  # fmt: skip
+    # Set-aside samples lie at the bottom, and small clusters on top.
+    counts = marks["label"].value_counts().sort_index()
+    layers = pd.Index(sorted(counts.index, key=lambda name: (name not in SET_ASIDE, -counts[name])))
+    layer = layers.get_indexer(marks["label"])
+    order = np.argsort(layer, kind="stable")
+    _scatter(
+        axes, marks.iloc[order], areas.iloc[order], styles_of(labels).loc[layers], layer[order]
+    )
     low, high = marks[["x", "y"]].min(), marks[["x", "y"]].max()
     half = 0.54 * (high - low).max() or 1.0
     (x, y) = (low + high) / 2
     axes.set(xlim=(x - half, x + half), ylim=(y - half, y + half), aspect="equal")
     return marks
+
+
+def _scatter(
+    axes: Axes, marks: pd.DataFrame, areas: pd.Series, styles: pd.DataFrame, style_of: np.ndarray
+) -> None:
+    """One collection for all symbols, since hundreds of scatters take seconds."""
+    symbols = [MarkerStyle(marker) for marker in styles["marker"]]
+    shapes = [symbol.get_path().transformed(symbol.get_transform()) for symbol in symbols]
+    outlines = np.array([0 if symbol.is_filled() else 0.7 for symbol in symbols])
+    colors = to_rgba_array(styles["color"].tolist(), alpha=0.75)[style_of]
+    dots = axes.scatter(marks["x"], marks["y"], areas, colors, rasterized=True, zorder=2)
+    dots.set(paths=[shapes[at] for at in style_of], linewidths=outlines[style_of])
 
 
 def name_clusters(axes: Axes, marks: pd.DataFrame, inches: float = 6.0) -> None:
@@ -103,6 +116,6 @@ def _dense_places(marks: pd.DataFrame, radius: float, most: int = 300) -> np.nda
     """Places in the cluster's crowded parts, the most crowded first."""
     some = marks.iloc[:: max(1, len(marks) // most)]
     places, counts = some[["x", "y"]].to_numpy(), some["count"].to_numpy()
-    crowds = [counts[near].sum() for near in KDTree(places).query_ball_point(places, radius)]
+    crowds = (cdist(places, places) <= radius) @ counts
     ranked = np.argsort(crowds, kind="stable")[::-1][:20]
-    return places[[at for at in ranked if 2 * crowds[at] >= max(crowds)]]
+    return places[ranked[2 * crowds[ranked] >= crowds.max()]]

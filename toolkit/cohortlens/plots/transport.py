@@ -81,7 +81,9 @@ def _draw_subnetwork(panel: Axes, subnetwork: pd.Series, result: Contributions) 
         inwards = 0.3 * side * np.sign(start - end) if side == end_side else 0
         arrow = {"arrowstyle": "-|>", "color": GREY, "lw": width, "shrinkA": 7, "shrinkB": 9}
         arrow["connectionstyle"] = f"arc3,rad={inwards}"
-        panel.annotate("", place[target], place[source], arrowprops=arrow, zorder=1)
+        panel.annotate(
+            "", place[target], place[source], arrowprops=arrow, zorder=1, in_layout=False
+        )
     title = f"Around {literal(subnetwork['hub'], 18)}: {subnetwork['share']:.1%} of the distance"
     panel.set(xlim=(-2.1, 2.1), ylim=(-1.02, 0.02))
     panel.set_title(title, size=9)
@@ -98,7 +100,8 @@ def baseline_plot(result: Baselines) -> Figure:
             shown = pairs[pairs["kind"] == kind]
             if len(shown):
                 look = {"color": color, "marker": marker, "alpha": 0.6, "linewidths": 0.7}
-                panel.scatter(shown["EMD"], shown[baseline], size, label=f"pair {label}", **look)
+                look |= {"label": f"pair {label}", "rasterized": True}
+                panel.scatter(shown["EMD"], shown[baseline], size, **look)
         if not np.isnan(summary["median_change"]):
             middle = pairs[baseline].median()
             panel.axline((middle, middle), slope=1, color=GREY, linewidth=0.8, linestyle="--")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -27,7 +27,7 @@ def distance_histogram(views: Views) -> Figure:
     counts, edges = views.histogram
     shares = counts / max(counts.sum(), 1)
     figure, axes = new_figure(7, 3.6)
-    axes.bar(edges[:-1], shares, np.diff(edges), align="edge", color=COLORS[0], edgecolor="white")
+    axes.stairs(shares, edges, fill=True, color=COLORS[0])
     axes.axvline(
         views.graph.cutoff, color=INK, linestyle="--", linewidth=1, label="Graph's cut-off"
     )
@@ -36,7 +36,7 @@ def distance_histogram(views: Views) -> Figure:
     if logarithmic:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-        axes.yaxis.set_minor_formatter(lambda *_: "")
+        axes.minorticks_off()
     else:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(
@@ -127,13 +127,16 @@ def silhouette_plot(grouping: Grouping) -> Figure:
     widths = grouping.silhouette.groupby(grouping.labels.to_numpy())
     colors = styles_of(grouping.labels)["color"]
     gap = 0.08 * grouping.silhouette.count() / max(grouping.k, 8)
-    left, spans = 0.0, []
+    left, spans, outlines = 0.0, [], []
     for label in grouping.medoids:
         values, counts = np.unique(widths.get_group(label).round(3), return_counts=True)
         edges = left + np.concatenate([[0], np.cumsum(counts[::-1])])
-        axes.stairs(values[::-1], edges, fill=True, color=colors[label], linewidth=0)
+        outlines.append(np.column_stack([edges.repeat(2), np.pad(values[::-1].repeat(2), 1)]))
         spans.append((label, left, edges[-1]))
         left = edges[-1] + gap
+    fills = colors[list(grouping.medoids)].tolist()
+    axes.add_collection(PolyCollection(outlines, facecolors=fills, linewidths=0))
+    axes.autoscale_view()
     if grouping.k:
         mean = grouping.silhouette.mean()
         axes.axhline(mean, color=INK, linestyle="--", linewidth=1, label=f"Mean: {mean:.2f}")

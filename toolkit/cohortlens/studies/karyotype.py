@@ -121,7 +121,8 @@ class KaryotypeStudy(Study):
     @step
     def supplements(self) -> dict[str, tuple[Grouping, Events]]:
         """The paper's clusters under its other metrics, numbered after its own."""
-        paper, results = self.under("paper"), {}
+        paper = self.under("paper")
+        results: dict[str, tuple[Grouping, Events]] = {}
         own = self.parameters.metric or "jaccard"
         others = [metric for metric in SUPPLEMENT_METRICS if metric != own]
         for metric in others if self.parameters.supplements and paper.found.k else []:

@@ -34,6 +34,9 @@ if TYPE_CHECKING:
     from cohortlens.studies.articles.article import Article
     from cohortlens.studies.saved import Saved
 
+# The default method's tree is only seen in the explorer, where more leaves cannot be told apart.
+MOST_LEAVES = 3_000
+
 
 class Study(ABC):
     """Made from keyword parameters. They are checked at once, and so is the input."""
@@ -140,8 +143,8 @@ class Study(ABC):
     @step
     def views(self) -> Views:
         chosen = self.parameters
-        cutoff = chosen.cutoff if self.method_name == "paper" else None
-        return make_views(self.found.points, chosen.seed, cutoff, chosen.n_jobs)
+        cutoff, most = (chosen.cutoff, None) if self.method_name == "paper" else (None, MOST_LEAVES)
+        return make_views(self.found.points, chosen.seed, cutoff, chosen.n_jobs, most)
 
     def under(self, method: str) -> Self:
         """The same study with another method's groups. The two share all that they can."""

@@ -49,7 +49,8 @@ def whole_masses(measures: pd.DataFrame, network: Network) -> tuple[Network, NDA
     values = np.empty(measures.shape[::-1])
     for value, (_, measure) in zip(values, measures.items(), strict=True):
         value[:] = checked_column(measure, "The measure", "A mass cannot be negative.")
-    carrier, columns = _carrier(as_network(network), measures.index, values.any(axis=0))
+    loaded = np.asarray(values.any(axis=0))
+    carrier, columns = _carrier(as_network(network), measures.index, loaded)
     # Written over the floats, row by row, to hold one copy of a large cohort and not two.
     masses = values.view(np.int64)[:, : len(columns)]
     for row, sample in enumerate(measures.columns):

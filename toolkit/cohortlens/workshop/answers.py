@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from html import escape
@@ -32,6 +32,10 @@ class Verdict:
 
 class Question(Protocol):
     def mark(self, answer: Any) -> Verdict: ...
+
+
+#: A function that works out an exercise's answer from the lesson's variables, by name.
+Exercise = Callable[..., Question]
 
 
 @dataclass(frozen=True, kw_only=True)

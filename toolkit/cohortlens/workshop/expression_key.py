@@ -1,13 +1,12 @@
 """The key to lessons 1, 2 and 5. An argument is the lesson's variable of that name."""
 
-from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
 import pandas as pd
 
 import cohortlens as cl
-from cohortlens.workshop.answers import TWO_DECIMALS, Choice, Number, Question, YesOrNo
+from cohortlens.workshop.answers import TWO_DECIMALS, Choice, Exercise, Number, Question, YesOrNo
 
 
 def from_a_to_d(network: Any) -> Question:
@@ -232,7 +231,7 @@ def confounded_groups(real: Any) -> Question:
     )
 
 
-LESSONS: dict[int, list[Callable[..., Question]]] = {
+LESSONS: dict[int, list[Exercise]] = {
     1: [from_a_to_d, across_one_line, across_all_lines, share_on_d, with_a_shortcut],
     2: [library_sizes, one_hop, share_of_time, what_mass_follows, with_every_line],
     5: [

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -14,6 +13,7 @@ from cohortlens.workshop.answers import (
     UNREAD,
     WRONG,
     Choice,
+    Exercise,
     Number,
     Question,
     Verdict,
@@ -240,7 +240,7 @@ def a_stranger(fitted: Any, stranger: str) -> Question:
     )
 
 
-LESSONS: dict[int, list[Callable[..., Question]]] = {
+LESSONS: dict[int, list[Exercise]] = {
     3: [
         chromosome_count,
         bands_lost,

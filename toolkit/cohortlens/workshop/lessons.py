@@ -7,7 +7,6 @@ from typing import Any
 from cohortlens.workshop import expression_key, karyotype_key
 from cohortlens.workshop.answers import Verdict
 
-#: Each exercise is a function that works out its answer from the lesson's variables, by name.
 LESSONS = expression_key.LESSONS | karyotype_key.LESSONS
 
 

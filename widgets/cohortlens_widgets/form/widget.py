@@ -59,7 +59,7 @@ class StudyForm(Explorer):
             "choose": self._choose,
             "upload": lambda **piece: self._receive(b"".join(buffers), **piece),
             "run": self._run,
-            "stop": lambda: self._job and self._job.stop(),
+            "stop": lambda: self._job.stop() if self._job else None,
         }
         number, done = request.pop("number"), False
         try:

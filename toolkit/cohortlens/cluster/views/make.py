@@ -48,42 +48,48 @@ class Views:
 
 
 def make_views(
-    points: Any, seed: int = 0, cutoff: float | None = None, n_jobs: int | None = None
+    points: Any,
+    seed: int = 0,
+    cutoff: float | None = None,
+    n_jobs: int | None = None,
+    most_points: int | None = None,
 ) -> Views:
     """The histogram, MDS, t-SNE, Ward's tree and graph of `Points` or of a square of distances.
 
     The graph joins samples nearer than `cutoff`: by default 0.6 under Jaccard, and otherwise the
-    distance that a tenth of the pairs stay under.
+    distance that a tenth of the pairs stay under. Beyond `most_points` distinct profiles (25,000
+    by default), a random sample of that many makes the tree and sets the axes of the MDS.
     """
+    most_points = most_points or MOST_POINTS
     points = as_points(points)
     check_unique(points.samples, "the samples")
     if cutoff is not None and not (isinstance(cutoff, Real) and cutoff > 0):
         raise InputError(f"The cut-off is {cutoff!r}. Give a distance above 0, or leave it out.")
     default_cutoff, radius, largest = _scales(points, seed, n_jobs)
     near = survey(points, N_NEIGHBOURS, radius, largest, n_jobs)
-    mds = _mds(points, seed, n_jobs)
+    mds = _mds(points, most_points, seed, n_jobs)
     _, first_sample = np.unique(points.point_of, return_index=True)
     layout = tsne(near, mds.to_numpy()[first_sample], points.space.ceiling, seed)
     graph = sample_graph(points, near.crowding, layout, cutoff or default_cutoff, seed)
     return Views(
         pd.DataFrame(layout[points.point_of], points.samples, ["x", "y"]),
         mds.set_axis(["x", "y"], axis=1),
-        ward_tree(points, MOST_POINTS, seed),
+        ward_tree(points, most_points, seed),
         graph,
         near.histogram,
         points.metric,
-        tuple(_notes(points, graph)),
+        tuple(_notes(points, graph, most_points)),
     )
 
 
-def _mds(points: Points, seed: int, n_jobs: int | None) -> pd.DataFrame:
+def _mds(points: Points, most_points: int, seed: int, n_jobs: int | None) -> pd.DataFrame:
     """Samples with no feature count once. Else normal karyotypes would take the first axis."""
     _, first_sample = np.unique(points.point_of, return_index=True)
     counts = np.ones(len(points.samples), bool)
     if isinstance(points.space, BinarySpace):
         counts = points.space.sizes[points.point_of] > 0
     counts[first_sample] = True
-    placed = classical_mds(points.take(np.flatnonzero(counts)), 2, MOST_POINTS, seed, n_jobs)
+    placed = classical_mds(points.take(np.flatnonzero(counts)), 2, most_points, seed, n_jobs)
     stand_ins = points.samples[first_sample[points.point_of]]
     return placed.coordinates.loc[stand_ins].set_axis(points.samples)
 
@@ -101,7 +107,7 @@ def _scales(points: Points, seed: int, n_jobs: int | None) -> tuple[float, float
     return float(max(cutoff, np.nextafter(nearest, np.inf) if largest else 1)), radius, largest
 
 
-def _notes(points: Points, graph: Graph) -> list[str]:
+def _notes(points: Points, graph: Graph, most_points: int) -> list[str]:
     notes = []
     if len(points) < FEWEST_POINTS:
         notes.append("There are too few distinct samples for t-SNE, so its map repeats the MDS.")
@@ -110,9 +116,9 @@ def _notes(points: Points, graph: Graph) -> list[str]:
             f"The graph shows a random sample of {len(graph.positions):,} of the "
             f"{len(points.samples):,} samples, thinned most where they are most crowded."
         )
-    if len(points) > MOST_POINTS:
+    if len(points) > most_points:
         notes.append(
-            f"Ward's tree and the axes of the MDS come from a random sample of {MOST_POINTS:,} of "
+            f"Ward's tree and the axes of the MDS come from a random sample of {most_points:,} of "
             f"the {len(points):,} distinct profiles. Both maps and the histogram show all of them."
         )
     return notes

@@ -19,6 +19,7 @@ Matrix = NDArray[np.float64]
 
 # Up to this many points, the whole matrix is decomposed at once.
 FEW_POINTS = 400
+STRIPE = 1024
 TOLERANCE = 1e-7
 MOST_RESTARTS = 200
 
@@ -51,7 +52,7 @@ def classical_mds(
         return vectors - root * (root.T @ vectors) / weights.sum()
 
     def product(vectors: Matrix) -> Matrix:
-        return centred(root * _half_squares_times(space, space, root * centred(vectors), n_jobs))
+        return centred(root * _symmetric_times(space, root * centred(vectors), n_jobs))
 
     with threadpool_limits(1):
         values, vectors = _largest_eigenpairs(product, len(drawn), axes, seed)
@@ -77,6 +78,24 @@ def _half_squares_times(space: Space, to: Space, vectors: Matrix, n_jobs: int | 
 
     blocks = map_blocks(space, multiply, to=to, n_jobs=n_jobs, description="MDS")
     return -0.5 * np.vstack(list(blocks))
+
+
+def _symmetric_times(space: Space, vectors: Matrix, n_jobs: int | None) -> Matrix:
+    """`_half_squares_times` of a space with itself, in stripes that meet most pairs only once."""
+    total = np.zeros_like(vectors)
+    for start in range(0, len(space), STRIPE):
+        stop = min(start + STRIPE, len(space))
+
+        def multiply(rows: Positions, block: Distances, start: int = start) -> tuple[Matrix, ...]:
+            np.square(block, out=block)
+            return block @ vectors[: block.shape[1]], vectors[rows].T @ block[:, :start]
+
+        stripe, earlier = np.arange(start, stop), space.take(np.arange(stop))
+        blocks = map_blocks(space, multiply, stripe, to=earlier, n_jobs=n_jobs, description="MDS")
+        own, mirrored = zip(*blocks, strict=True)
+        total[start:stop] += np.vstack(own)
+        total[:start] += sum(mirrored[1:], mirrored[0]).T
+    return -0.5 * total
 
 
 def _largest_eigenpairs(

@@ -223,9 +223,8 @@ def _explained(result: Survival, hazards: Hazards, sizes: str) -> Survival:
     if doubtful:
         caveats.append("Some groups have so few events that the test may overstate this.")
     if differs and adjusted and hazards.p_value > SIGNIFICANCE:
-        caveats.append(
-            f"Allowing for {adjusted}, the difference is not clear ({probability(hazards.p_value)})."
-        )
+        chance = probability(hazards.p_value)
+        caveats.append(f"Allowing for {adjusted}, the difference is not clear ({chance}).")
     elif differs:
         caveats.append(
             f"The hazard ratios allow for {adjusted}, and for nothing else."

@@ -165,11 +165,16 @@ class SarcomaArticle(Article[SarcomaStudy]):
         return [first, second, *[markers] * (self.study.grouping.k > 1), *rest]
 
     def _tables(self) -> dict[str, pd.DataFrame]:
-        study = self.study
+        study, values = self.study, self.study.cohort.values
         tables = {
             "clusters": study.clusters.assign(**self._other_labels()),
             "markers": study.markers,
-            "normalized": study.cohort.values.rename_axis(index="gene", columns=None),
+            "normalized": pd.DataFrame(
+                values.to_numpy(),
+                values.index.rename("gene"),
+                values.columns.rename(None),
+                copy=False,
+            ),
         }
         if study.enrichment:
             tables["pathway_scores"] = study.enrichment.scores.rename_axis("sample")

@@ -8,7 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from cohortlens import io
-from cohortlens.cluster.placement import placement_table
+from cohortlens.cluster.placement import Placer, placement_table
 from cohortlens.errors import InputError, some_of, suggestion
 from cohortlens.expression.batch import Batches
 from cohortlens.expression.normalization import RAISED_FLOOR, Normalization
@@ -43,12 +43,13 @@ class FittedExpression:
     @classmethod
     def of(
         cls,
-        placer: SubtypePlacer | EmdPlacer,
+        placer: Placer[Any],
         normalization: Normalization,
         renamed: dict[str, str | None] | None = None,
         batches: Batches | None = None,
     ) -> Self:
         """From a method's placer, and what prepared the values that the method saw."""
+        assert isinstance(placer, SubtypePlacer | EmdPlacer), "only these can be stored"
         return cls(
             placer, normalization, renamed or {}, batches.shifts if batches else pd.DataFrame()
         )

@@ -19,6 +19,7 @@ LANES = 8
 Rows = NDArray[np.float32]  # Any number of rows × LANES, contiguous.
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_instruction: Any = intrinsic  # numba's own types would ask callers for the first argument
 
 
 class _Lanes(types.Type):
@@ -42,7 +43,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(builder.bitcast(rows.data, _VECTOR.as_pointer()), [row])
 
 
-@intrinsic
+@_instruction
 def load(_: Any, rows: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
@@ -50,7 +51,7 @@ def load(_: Any, rows: Any, row: Any) -> Any:
     return _lanes(rows, row), emit
 
 
-@intrinsic
+@_instruction
 def store(_: Any, rows: Any, row: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -58,7 +59,7 @@ def store(_: Any, rows: Any, row: Any, value: Any) -> Any:
     return types.void(rows, row, value), emit
 
 
-@intrinsic
+@_instruction
 def spread(_: Any, number: Any) -> Any:
     """One number in every lane."""
 

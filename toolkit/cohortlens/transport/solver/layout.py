@@ -26,7 +26,7 @@ Whole = Any  # In a kernel: a whole number of whichever width its array has.
 # numba's cache misses an edit to another file than the kernel's, so clear it after making one.
 _LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 kernel: Any = njit(cache=True, nogil=True, **_LEAN)
-step: Any = njit(no_cpython_wrapper=True, **_LEAN)
+step: Any = njit(no_cpython_wrapper=True, **_LEAN)  # type: ignore[call-overload]
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,8 @@ def _improve(tree: Records, edges: Edges, flow: Integers, potential: Floats) -> 
     _set_potentials(tree, edges.digits, potential)
     m = len(flow)
     block = max(10, int(m**0.5))
-    start, priced_in_vain = np.int64(0), np.int64(0)
+    start: Whole = np.int64(0)
+    priced_in_vain: Whole = np.int64(0)
     while priced_in_vain < m:
         stop = min(start + block, m)
         edge = _best_edge(edges, flow, potential, start, stop)
@@ -155,7 +156,8 @@ def _pivot(tree: Records, edges: Edges, flow: Integers, potential: Floats, edge:
 def _bottleneck(tree: Records, high: Whole, low: Whole) -> tuple[Whole, Whole, int, bool]:
     """The cycle's apex, the node whose edge runs dry first, the mass that takes, and its side."""
     dry_high, dry_low = high, low
-    least_high = least_low = UNLIMITED
+    least_high: Whole = UNLIMITED
+    least_low: Whole = UNLIMITED
     while high != low:
         if tree[high]["size"] < tree[low]["size"]:
             if 0 <= tree[high]["mass"] < least_high:

@@ -97,7 +97,7 @@ class Sketcher:
             rows.fill(0)
         sketches = []
         for lane, excess in enumerate(excesses):
-            scale = float(max(np.abs(excess).sum(), 1) / max(np.count_nonzero(excess), 1))
+            scale = float((np.abs(excess).sum() or 1) / (np.count_nonzero(excess) or 1))
             height[:, lane] = excess * (self.penalty / scale)
             sketches.append(Sketch(pulls[lane], self.lengths, self.conductance, scale))
         _relax(self.edges, flow, height, potential, self.sweeps, self.growth)

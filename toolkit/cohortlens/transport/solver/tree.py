@@ -31,12 +31,13 @@ def prune(tree: Records, top: Whole) -> None:
 
 
 @step
-def reroot(tree: Records, old_top: Whole, top: Whole, edge: Whole, mass: int) -> None:
+def reroot(tree: Records, old_top: Whole, top: Whole, edge: Whole, mass: Whole) -> None:
     """Turn a pruned subtree over so that it hangs from `top`, by `edge`."""
     total, here, end = tree[old_top]["size"], top, tree[top]["last"]
     # Where the part that is already in the new order was cut from the old one.
     gap_start, gap_end, gap_last = tree[top]["before"], tree[end]["after"], end
-    child, size = top, total
+    child = top
+    size: Whole = total
     while True:
         node = tree[here]
         node["parent"], parent = child, node["parent"]
