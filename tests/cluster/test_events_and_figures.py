@@ -136,11 +136,12 @@ def test_degenerate_cohorts_give_every_figure(karyotypes, labels):
 def test_unlike_r_a_map_tells_two_hundred_clusters_apart(sparse_table):
     points = Points.from_binary(sparse_table(400, noise=0.05))
     labels = cl.pam(points, 200).labels
-    marks = plots.tsne_map(make_views(points), labels).axes[0].collections
-    looks = {(to_hex(m.get_facecolor()[0]), m.get_paths()[0].vertices.tobytes()) for m in marks}
+    (marks,) = plots.tsne_map(make_views(points), labels).axes[0].collections
+    shapes = (path.vertices.tobytes() for path in marks.get_paths())
+    looks = set(zip(map(to_hex, marks.get_facecolor()), shapes, strict=True))
     assert len(looks) == 200
     assert {color for color, _ in looks} == set(label_styles(labels)["color"])
-    assert sum(len(mark.get_offsets()) for mark in marks) == len(points)
+    assert len(marks.get_offsets()) == len(points)
 
 
 def test_copies_are_one_larger_mark():

@@ -123,7 +123,7 @@ def test_column_order_and_seed_play_no_part(monkeypatch):
     shuffled = cohort.subset(np.random.default_rng(0).permutation(cohort.samples))
     assert Subtypes().fit(shuffled).labels.loc[cohort.samples].equals(found.labels)
     monkeypatch.setattr(components, "LARGEST_EXACT", 10)
-    monkeypatch.setattr(components, "MOST_COMPONENTS", 10)
+    monkeypatch.setattr(components, "MOST_COMPONENTS", 20)
     assert all(Subtypes(seed=seed).fit(cohort).labels.equals(found.labels) for seed in (1, 2))
 
 

@@ -13,7 +13,8 @@ from cohortlens.studies import KaryotypeArticle, KaryotypeStudy
 
 def study_of(folder, strings, **more):
     table = pd.DataFrame({"id": [f"c{n}" for n in range(len(strings))], "karyotype": strings})
-    return KaryotypeStudy(karyotypes=write_karyotypes(folder, table), output_dir=folder, **more)
+    cases = write_karyotypes(folder, table)
+    return KaryotypeStudy(karyotypes=cases, output_dir=folder / "out", **more)
 
 
 @pytest.fixture(scope="module")
@@ -29,12 +30,13 @@ def test_every_row_of_a_real_table_is_accounted_for(data, leukaemias):
 @pytest.mark.parametrize(
     "pattern", [r"t\(9;22\)", r"t\(4;11\)", r"t\(1;19\)", r"(?:^|/)(?:5[1-9]|6[0-7])[,-]"]
 )
-@pytest.mark.parametrize("method", ["subtypes", "paper"])
-def test_known_subtypes_come_out_as_clusters(leukaemias, pattern, method):
+def test_known_subtypes_come_out_as_clusters(leukaemias, pattern):
     """Judged on the strings themselves, not on our reading of them."""
-    clusters = leukaemias.under(method).clusters
-    has_it = clusters["karyotype"].str.contains(pattern).groupby(clusters["cluster"])
-    assert ((has_it.mean() > 0.85) & (has_it.sum() > 100)).any()
+    by_bands, by_founder = leukaemias.paper.clusters, leukaemias.clusters
+    has_it = by_bands["karyotype"].str.contains(pattern)
+    per_cluster = has_it.groupby(by_bands["cluster"])
+    assert ((per_cluster.mean() > 0.85) & (per_cluster.sum() > 100)).any()
+    assert by_founder["cluster"][has_it].value_counts(normalize=True).iloc[0] > 0.8
 
 
 def test_only_a_normal_karyotype_is_called_normal(tmp_path):
@@ -58,7 +60,7 @@ def test_clones_keep_their_cases_id_and_count_once_in_tests(tmp_path):
 def test_degenerate_cohorts_get_all_their_files(tmp_path, strings):
     article = KaryotypeArticle(study_of(tmp_path, strings, supplements=True))
     article.save()
-    assert read_json(tmp_path / "summary.json")["structure_supported"] is False
+    assert read_json(tmp_path / "out/summary.json")["structure_supported"] is False
 
 
 def test_supplements_share_the_main_clusters_numbers(tmp_path):

@@ -32,11 +32,11 @@ def test_tumour_and_muscle_separate_at_the_reference_distances(data):
     assert study.clusters["cluster"].groupby(study.groups).nunique().tolist() == [1, 1]
     assert study.clusters["cluster"].nunique() == 2
     assert study.structure.supported
-    # What release 0.1.0 gave.
+    # What release 0.1.0 gave. The normalisation's last digits differ between processors.
     labels = " ".join(study.grouping.labels).encode()
     assert hashlib.sha256(labels).hexdigest().startswith("01c50b5ab7b70cf2")
     sums = [(study.distances.to_numpy() ** power).sum() for power in (1, 2)]
-    assert sums == pytest.approx([36.5245797182303, 3.5652992767841694], rel=1e-9)
+    assert sums == pytest.approx([36.5245797182303, 3.5652992767841694], rel=1e-6)
 
 
 def test_triple_negative_breast_cancers_differ_from_the_rest(data):
@@ -140,7 +140,8 @@ def test_a_cohort_without_groups_is_told_so(method):
         expression=cohort.counts, network=cohort.network, method=method, checkpoint=False
     )
     assert not study.structure.supported
-    assert study.article().headline()[0].startswith("No groups beyond chance")
+    said = {"subtypes": "No groups beyond chance", "paper": "whether these are real is unclear"}
+    assert said[method] in study.article().headline()[0]
 
 
 def test_subtypes_need_no_network_but_the_paper_does(tmp_path):

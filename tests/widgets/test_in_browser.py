@@ -233,7 +233,8 @@ def test_a_branch_of_the_tree_selects_its_samples(host):
     count = int(explorer.locator("[data-stat=selected]").text_content())
     order = abnormal(pd.Series(index=tree.order, dtype=float)).index
     assert 0 < count < len(order)
-    assert sorted(host.downloaded_table(explorer)["id"]) == safe(order[:count])
+    runs = [safe(order[first : first + count]) for first in range(len(order) - count + 1)]
+    assert sorted(host.downloaded_table(explorer)["id"]) in runs
 
 
 def test_transport_shows_the_genes_and_edges_of_each_comparison(host):

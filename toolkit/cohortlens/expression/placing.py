@@ -120,7 +120,7 @@ class SubtypePlacer(Placer[pd.DataFrame]):
         profiles = profiles_of(new.loc[self.genes], self.gauge)[0][:, self.used]
         scaled = (profiles - self.centre) * self.factors
         chances = Discriminant(self.means, self.whitening).chances(scaled @ self.coefficients)
-        squares = squared_distances(scaled, self.members.astype(float))
+        squares = squared_distances(scaled.astype(float), self.members.astype(float))
         distances = pd.DataFrame(np.sqrt(squares / len(self.used)), columns=self.labels.index)
         return {
             name: self._place(scaled[at], pd.Series(chances[at], [*self.reach]), distances.iloc[at])

@@ -231,15 +231,15 @@ def confounded_groups(real: Any) -> Question:
     )
 
 
-LESSONS: dict[int, list[Exercise]] = {
-    1: [from_a_to_d, across_one_line, across_all_lines, share_on_d, with_a_shortcut],
-    2: [library_sizes, one_hop, share_of_time, what_mass_follows, with_every_line],
-    5: [
+LESSONS: dict[int, tuple[Exercise, ...]] = {
+    1: (from_a_to_d, across_one_line, across_all_lines, share_on_d, with_a_shortcut),
+    2: (library_sizes, one_hop, share_of_time, what_mass_follows, with_every_line),
+    5: (
         shuffled_labels,
         first_of_forty,
         stable_clusters,
         whole_groups,
         what_clusters_follow,
         confounded_groups,
-    ],
+    ),
 }

@@ -240,15 +240,15 @@ def a_stranger(fitted: Any, stranger: str) -> Question:
     )
 
 
-LESSONS: dict[int, list[Exercise]] = {
-    3: [
+LESSONS: dict[int, tuple[Exercise, ...]] = {
+    3: (
         chromosome_count,
         bands_lost,
         chromosome_gained,
         WrittenKaryotype,
         failed_culture,
         lesions_that_count,
-    ],
-    4: [jaccard, sokal_michener, medoid, unassigned_at_three, nearer_by_bands, strays],
-    6: [computed_again, left_out, a_stranger],
+    ),
+    4: (jaccard, sokal_michener, medoid, unassigned_at_three, nearer_by_bands, strays),
+    6: (computed_again, left_out, a_stranger),
 }
