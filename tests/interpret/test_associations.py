@@ -168,3 +168,11 @@ def test_enrichment_is_fishers_test():
     assert row["p"] == pytest.approx(stats.fisher_exact([[17, 3], [4, 16]], "greater").pvalue)
     assert "ALL is 85% of cluster 1" in result.describe()
     assert "no link" in enrichment(LABELS, pd.Series(["a", "b"] * 20, LABELS.index)).describe()
+
+
+def test_an_age_in_whole_years_keeps_its_trend_beside_small_clusters():
+    labels = pd.Series(np.repeat(range(12), [300, 300, *[6] * 10]))
+    ages = np.random.default_rng(0).integers(20, 80, len(labels)) + 8 * (labels == 0)
+    row = associations(labels, pd.DataFrame({"age": ages.clip(20, 79)})).table.iloc[0]
+    assert row["test"] == "Kruskal–Wallis"
+    assert row["p"] < 0.001

@@ -112,3 +112,16 @@ def test_each_string_is_parsed_once(tmp_path, monkeypatch):
     KaryotypeStudy(karyotypes=cases, output_dir=tmp_path).save()
     intricate = {text for text in cases["karyotype"] if "/" in text}
     assert {parsed.count(text) for text in intricate} == {1}
+
+
+def test_the_great_subtypes_of_a_large_cohort_are_supported(leukaemias):
+    support = leukaemias.support.rename(leukaemias.grouping.names)
+    known = support.index.str.contains("KMT2A|BCR::ABL1|TCF3::PBX1|ETV6::RUNX1|high hyperdiploid")
+    assert support[known].tolist() == ["supported"] * 5
+
+
+def test_a_share_reads_the_same_in_a_groups_line_and_on_its_card():
+    strings = ["47,XY,+8,t(15;17)(q24;q21)"] * 4 + ["46,XY,t(15;17)(q24;q21)"] * 2 + ["46,XX"]
+    group = KaryotypeStudy(karyotypes=pd.Series(strings)).article().report.groups[0]
+    assert "+8 67%" in group.marks
+    assert "+8 67%" in group.facts["Lesions"]

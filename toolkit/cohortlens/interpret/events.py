@@ -14,7 +14,7 @@ from cohortlens.karyotype.events import name_events
 from cohortlens.karyotype.lesions.risk import ploidy_class
 from cohortlens.karyotype.subtypes.cases import PLOIDY_CLASSES
 from cohortlens.label_order import in_natural_order
-from cohortlens.wording import counted
+from cohortlens.wording import counted, percent
 
 # An event defines a cluster from this frequency on. Clusters are counted at each of the levels.
 DEFINING = 0.6
@@ -186,7 +186,6 @@ def _disease_shares(disease: pd.Series, labels: pd.Series) -> pd.Series:
 
 
 def percentages(shares: pd.Series, most: int | None = None, link: str = " ") -> str:
-    """`+21 100%, +X 85%`, rounded down so that 100% means all."""
+    """`+21 100%, +X 85%`, commonest first."""
     ranked = shares.sort_values(ascending=False, kind="stable").iloc[:most]
-    percents = np.floor(100 * ranked + 1e-9).astype(int)
-    return ", ".join(f"{name}{link}{percent or '<1'}%" for name, percent in percents.items())
+    return ", ".join(f"{name}{link}{percent(share)}" for name, share in ranked.items())

@@ -55,9 +55,11 @@ def _headline(table: pd.DataFrame, clusters: list[str]) -> str:
 
 
 def _marks(frequency: pd.Series, name: str, alone: float) -> str:
-    """What the name does not say: `alone in 26%; −Y 33%, −X 19%`."""
+    """What the name does not say: `alone in 26%; −Y 34%, −X 19%`."""
     named = (frequency >= DEFINING) & frequency.index.isin(name.replace(",", "").split())
-    named |= (frequency > 0.9) & frequency.index.map(name.startswith)
+    # A name with genes leaves out the bands that its event may have.
+    bandless = frequency.index.str.replace(r"(?<=\))\(.*", "", regex=True)
+    named |= (frequency > 0.9) & bandless.map(name.startswith)
     others = percentages(frequency[(frequency >= NOTABLE) & ~named], SHOWN)
     sole = f"alone in {percent(alone)}" if alone >= NOTABLE else ""
     return "; ".join(filter(None, [sole, others]))

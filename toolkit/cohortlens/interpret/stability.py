@@ -85,15 +85,19 @@ def cluster_stability(grouping: Grouping, seed: int = 0) -> Stability:
 def _draws(
     labels: pd.Series, patients: pd.Series, most: int, rng: np.random.Generator
 ) -> Iterator[pd.Index]:
-    """A share of each label's patients. Past `most` the largest give way, so none vanishes."""
+    """A share of each label's patients. Past `most`, a label's part goes by the root of its size.
+
+    Parts in proportion would lose the small groups, and equal parts would hide what is common.
+    """
     label, patient = pd.factorize(labels)[0], pd.factorize(patients[labels.index])[0]
     while True:
         order = rng.permutation(len(label))
         order = order[~pd.Index(patient[order]).duplicated()]
         own = label[order]
         rank = pd.Series(own).groupby(own).cumcount().to_numpy()
-        wanted = np.flatnonzero(rank < np.round(DRAWN_SHARE * np.bincount(own))[own])
-        kept = wanted[np.argsort(rank[wanted], kind="stable")[:most]]
+        size = np.bincount(own)[own]
+        wanted = np.flatnonzero(rank < np.round(DRAWN_SHARE * size))
+        kept = wanted[np.argsort((rank / np.sqrt(size))[wanted], kind="stable")[:most]]
         yield labels.index[np.sort(order[kept])]
 
 

@@ -56,7 +56,7 @@ def oncoprint(
         (axes.secondary_xaxis("top"), headings, "Group"),
         (axes, counts, "Cases"),
     ):
-        fits = widths >= LETTER * texts.str.len()
+        fits = widths >= LETTER * (texts.str.len() + 0.5)
         side.set_xticks(centres[fits], texts[fits], size=7.5)
         side.tick_params(length=0, pad=2)
         side.spines[:].set_visible(False)

@@ -125,6 +125,8 @@ class ExpressionStudy(Study):
         return read_expression_study(self.parameters)
 
     def _names(self) -> dict[str, str]:
+        if self.unnamed.k == 1:
+            return {self.unnamed.clusters[0]: "one group"}
         return name_by_markers(self.markers)
 
     def _depth(self) -> pd.Series | None:

@@ -11,6 +11,7 @@ from cohortlens.expression.cohort import ExpressionCohort
 from cohortlens.expression.subtypes.grouping import SubtypeGroups
 from cohortlens.expression.subtypes.split import ENOUGH
 from cohortlens.finding import Chart, Finding
+from cohortlens.label_order import in_natural_order
 from cohortlens.wording import counted, percent
 
 DRAWS = 10
@@ -41,7 +42,7 @@ def split_evidence(groups: SubtypeGroups) -> Finding:
         )
     if made.empty:
         caption = (
-            "Each sample's score between the two sides of the best split that was found. Two "
+            "Each sample's score between the two sides of the split that explains most. Two "
             "groups would show as two peaks with a valley between."
         )
         figure = Chart("subtypes:lead_plot", caption, groups.first_split)
@@ -88,13 +89,14 @@ def consensus(method: Method, cohort: ExpressionCohort, groups: SubtypeGroups) -
     if len(shown) < len(inside):
         how += f" Of the {len(inside):,} samples, {len(shown):,} took part."
     matrix = shares.loc[order, order]
+    means = own.groupby(shown).mean()[in_natural_order(shown.unique())]
     return Finding(
         headline=f"When part of the cohort is cut into {k} again, two samples of one {what} fall "
         f"together {percent(within)} of the time, and other pairs {percent(across)}.",
         caveats=("A gradient is also cut in the same place each time, so this shows no groups.",)
         * (groups.k == 1),
         details=(how,),
-        table=own.groupby(shown).mean().rename("consensus").rename_axis("cluster").to_frame(),
+        table=means.rename("consensus").rename_axis("cluster").to_frame(),
         figure=Chart("subtypes:consensus_plot", caption, matrix, (matrix, shown.loc[order])),
     )
 
@@ -105,9 +107,9 @@ def _headline(made: pd.DataFrame, left: pd.DataFrame) -> str:
         if best["holds"]:
             return "The cohort was kept as one group, since k is 1."
         return (
-            f"No split holds, so the cohort is one group. The best lead sets {best['smaller']:,} "
-            f"samples against {best['larger']:,}, at a separation of {best['separation']:.2f} "
-            f"where {ENOUGH:g} is needed."
+            f"No split holds, so the cohort is one group. The lead that explains most sets "
+            f"{best['smaller']:,} samples against {best['larger']:,}, at a separation of "
+            f"{best['separation']:.2f} where {ENOUGH:g} is needed."
         )
     weakest = "Its separation" if len(made) == 1 else "The least separation"
     return (

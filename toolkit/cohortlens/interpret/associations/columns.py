@@ -177,7 +177,9 @@ def _link(name: object, clusters: pd.Series, cells: pd.Series, seed: int) -> Lin
     clusters, values = paired(clusters, values)
     link = link_with_numbers(clusters, values)
     if (values % 1 == 0).all() and not (codes := link_with_categories(clusters, values, seed)).note:
-        link = max(link, codes, key=lambda each: each.strongest)
+        # Among many codes, some small cluster looks closely linked by chance.
+        if codes.p <= SIGNIFICANCE and codes.strongest > link.strongest:
+            link = codes
         link = link._replace(p=min(1, 2 * link.p))
     unread = len(cells) - len(values)
     return link._replace(

@@ -40,6 +40,6 @@ def describe_quality(
             f"A sample is pointed out if it has {limits}. None is removed for that: set the "
             "parameter exclude to leave one out.",
         ),
-        table=table,
+        table=table.sort_values("concern", key=lambda concern: concern == "", kind="stable"),
         figure=Chart("quality:quality_plot", caption, table),
     )

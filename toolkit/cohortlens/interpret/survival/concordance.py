@@ -59,7 +59,7 @@ def compare_concordance(
     )
     gaps = table.loc[others]
     ahead, behind = gaps["difference_lower"] > 0, gaps["difference_upper"] < 0
-    verdicts = {"better than": behind, "worse than": ahead, "not clearly unlike": ~ahead & ~behind}
+    verdicts = {"better than": behind, "worse than": ahead, "about as good as": ~ahead & ~behind}
     said = [
         f"{how} {in_words(list(gaps.index[own]))}" for how, own in verdicts.items() if own.any()
     ]

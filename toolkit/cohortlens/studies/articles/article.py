@@ -28,6 +28,12 @@ AnyStudy = TypeVar("AnyStudy", bound=Study)
 MOST_AGREEMENT_COLUMNS = 14
 LABELS_ON_A_CARD = 4
 SHORT_TABLE = 12
+EXPLANATION_TITLES = {
+    "splits": "Why this many groups?",
+    "consensus": "Do the same samples stay together?",
+    "founders": "What founds each group?",
+    "dimension": "Why this many clusters?",
+}
 
 
 class Article(ABC, Generic[AnyStudy]):
@@ -94,6 +100,8 @@ class Article(ABC, Generic[AnyStudy]):
         found = {name: each.table for name, each in own.items() if each and each.table is not None}
         rows = [(g.label, g.name, g.size, g.marks, g.sure) for g in self.report.groups]
         groups = pd.DataFrame(rows, columns=["cluster", "name", "size", "marks", "support"])
+        if links := self.study.associations:
+            found["associations"] = links.table
         return found | {"groups": groups, "tree": self.study.grouping.tree} | self._tables()
 
     @abstractmethod
@@ -198,6 +206,8 @@ class Article(ABC, Generic[AnyStudy]):
                 self._panel(name, endpoint.capitalize(), survival, file=name, open=turn == 0)
             )
         links = study.associations
+        if links and study.groups is not None and len(links.table) == 1:
+            links = None  # The known groups are the only column, and have a panel of their own.
         if links and not study.outcomes:
             links = replace(links, details=(*links.details, describe_outcome(study.annotations)))
         return [
@@ -212,7 +222,7 @@ class Article(ABC, Generic[AnyStudy]):
         study, test = self.study, self.study.group_test
         if study.agreement is None or study.groups is None:
             return []
-        counts = study.agreement.table.rename(index=self._numbered_name).rename_axis("group")
+        counts = study.agreement.table.rename(index=self._numbered_name).rename_axis("cluster")
         finding = Finding(
             headline=study.agreement.describe(),
             caveats=test.caveats if test else (),
@@ -238,10 +248,9 @@ class Article(ABC, Generic[AnyStudy]):
         ]
 
     def _explanation_panels(self, findings: dict[str, Finding]) -> list[Panel]:
-        return [
-            self._panel(name, name.replace("_", " ").capitalize(), finding, file=name)
-            for name, finding in findings.items()
-        ]
+        titles = {name: name.replace("_", " ").capitalize() for name in findings}
+        titles |= EXPLANATION_TITLES
+        return [self._panel(name, titles[name], findings[name], file=name) for name in findings]
 
     def _against_the_paper(self, paper: Study) -> Panel:
         """The paper's clusters, and how they fall on the subtypes."""
@@ -250,19 +259,24 @@ class Article(ABC, Generic[AnyStudy]):
             if self.study is not paper and self.study.method_name != "paper"
             else paper.under("subtypes")
         )
-        comparison = compare_labels(paper.grouping.labels, other.grouping.labels)
-        counts = comparison.table
+        theirs, ours = paper.grouping.labels, other.grouping.labels
+        counts = compare_labels(theirs, ours).table
+        # Any two methods agree on the normal karyotypes, which would flatter them.
+        abnormal = (theirs != "normal") | (ours != "normal")
+        compared = abnormal if abnormal.any() else ~abnormal
+        index = compare_labels(theirs[compared], ours[compared]).adjusted_rand
         falls = [
             "; ".join(
-                f"{other.grouping.name_of(label)} {n:,}"
+                f"{other.grouping.name_of(label)} ({n:,})"
                 for label, n in row[row > 0].nlargest(3).items()
             )
             for _, row in counts.iterrows()
         ]
         table = paper.grouping.table().drop(columns="medoid").assign(mostly_in_subtypes=falls)
         finding = Finding(
-            headline=f"{paper.grouping.describe()} Against the subtypes, the adjusted Rand "
-            f"index is {comparison.adjusted_rand:.2f}, where 1 is full agreement and 0 is chance.",
+            headline=f"{paper.grouping.describe()} Against the subtypes, the adjusted Rand index "
+            f"{'' if compared.all() else 'of the abnormal cases '}is {index:.2f}, where 1 is full "
+            "agreement and 0 is chance.",
             details=(*paper.grouping.notes, *paper.views.notes),
             table=table,
         )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cohortlens.errors import some_of
 from cohortlens.finding import Finding
+from cohortlens.interpret.expression.pathways import set_title
 from cohortlens.pages.report import Group, Panel, Section
 from cohortlens.scale import SCALE_NAMES
 from cohortlens.studies.articles.article import SHORT_TABLE, Article
@@ -72,7 +73,7 @@ class SarcomaArticle(Article[SarcomaStudy]):
             if study.pathways is not None:
                 sets = study.pathways[study.pathways["cluster"] == group.label]
                 best = sets.head(PATHWAYS_ON_A_CARD)[["gene_set", "score", "leading_genes"]]
-                tables["Gene sets"] = best
+                tables["Gene sets"] = best.assign(gene_set=best["gene_set"].map(set_title))
         members = study.grouping.labels.index[study.grouping.labels == group.label]
         return replace(group, facts=group.facts | {"Samples": some_of(members, 12)}, tables=tables)
 
@@ -93,7 +94,7 @@ class SarcomaArticle(Article[SarcomaStudy]):
     def _paper_section(self) -> Section:
         study, paper = self.study, self.study.paper
         if paper is None:
-            why = f"The network distances of Chen et al. (2017) were left out. {study.no_paper}"
+            why = f"The network analysis of Chen et al. (2017) was left out. {study.no_paper}"
             return Section("paper", PAPER, text=[why])
         introduction = (
             "Chen et al. (2017) see each sample as a pattern of activity on a gene network, and "
@@ -101,11 +102,12 @@ class SarcomaArticle(Article[SarcomaStudy]):
             f"runs on {len(study.network.genes):,} connected genes of the table's "
             f"{len(study.given.expression):,}, with {study.network.n_edges:,} edges."
         )
+        whose = "its clusters" if study is paper else "the groups of this report"
         panels = [
             self._panel("baselines", "Did the network matter?", study.baselines, file="baselines"),
             self._panel(
                 "genes",
-                "Which genes carry the distance?",
+                f"Which genes carry the distance between {whose}?",
                 next(iter(study.contributions.values()), None),
                 rows=0,
             ),
