@@ -1,56 +1,76 @@
-"""Time each example from command to report, on one core, against an earlier commit in the same run.
+"""Time studies from command to report, on one core, against an earlier commit in the same run.
 
-python benchmarks/release.py [COMMIT or the folder of a checkout]
+python benchmarks/release.py [--earlier COMMIT or FOLDER] [sarcoma] [karyotype] [large]
 """
 
+import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from footprint import footprint
+from studies import PAPER_KARYOTYPES, karyotype_cohort
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "49b5edc"
 REPEATS = 3
+TITLES = {
+    "sarcoma": "Expression example",
+    "karyotype": "Karyotype example",
+    "large": f"{PAPER_KARYOTYPES:,} karyotypes",
+}
 
 
 def variables_for(checkout, links):
+    """Both sides keep their bytecode, as an installed package does."""
     links.mkdir()
     (links / "cohortlens_notebooks").symlink_to(checkout / "notebooks")
     path = os.pathsep.join(map(str, (checkout / "toolkit", checkout / "widgets", links)))
-    return os.environ | {"PYTHONPATH": path}
+    return os.environ | {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": ""}
 
 
-def seconds(study, variables):
-    """By the clock, and of the processor, which other work on the machine disturbs less."""
+def run(arguments, variables):
     with tempfile.TemporaryDirectory() as scratch:
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        command = [sys.executable, "-m", "cohortlens", "run", study]
-        used = footprint(command, cwd=scratch, env=variables, stderr=subprocess.DEVNULL)
-        return used.seconds, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        command = [sys.executable, "-m", "cohortlens", "run", *arguments]
+        return footprint(command, cwd=scratch, env=variables, stderr=subprocess.DEVNULL)
 
 
-def main(earlier=RELEASE):
-    with tempfile.TemporaryDirectory() as scratch:
-        checkout = Path(earlier).resolve()
-        if not checkout.is_dir():
-            checkout = Path(scratch, "earlier")
-            subprocess.run(["git", "clone", "-q", "--no-checkout", ROOT, checkout], check=True)
-            subprocess.run(["git", "checkout", "-q", earlier], cwd=checkout, check=True)
-        both = [variables_for(at, Path(scratch, str(n))) for n, at in enumerate((checkout, ROOT))]
-        print("| Example | Seconds of | Earlier | Now | Ratio |\n|---|---|---|---|---|")
-        for study in ("sarcoma", "karyotype"):
+def checked_out(earlier, scratch):
+    if Path(earlier).is_dir():
+        return Path(earlier).resolve()
+    subprocess.run(["git", "clone", "-q", "--no-checkout", ROOT, scratch / "earlier"], check=True)
+    subprocess.run(["git", "checkout", "-q", earlier], cwd=scratch / "earlier", check=True)
+    return scratch / "earlier"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--earlier", default=RELEASE)
+    parser.add_argument("cases", nargs="*", default=list(TITLES))
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        checkouts = checked_out(given.earlier, scratch), ROOT
+        both = [variables_for(at, scratch / str(side)) for side, at in enumerate(checkouts)]
+        print(
+            "| Study | Seconds then | Now | Ratio | Peak MB then | Now |\n|---|--:|--:|--:|--:|--:|"
+        )
+        for case in given.cases:
+            arguments = [case]
+            if case == "large":
+                cases = karyotype_cohort(scratch, PAPER_KARYOTYPES)["karyotypes"]
+                arguments = ["karyotype", "-p", "karyotypes", cases]
             # The fastest of several turns: the first one compiles.
-            turns = [[seconds(study, variables) for variables in both] for _ in range(REPEATS)]
-            for place, kind in enumerate(("the clock", "the processor")):
-                then, now = (min(turn[side][place] for turn in turns) for side in (0, 1))
-                print(
-                    f"| {study} | {kind} | {then:.1f} | {now:.1f} | {now / then:.2f} |", flush=True
-                )
+            turns = [[run(arguments, variables) for variables in both] for _ in range(REPEATS)]
+            then, now = map(min, zip(*turns, strict=True))
+            print(
+                f"| {TITLES[case]} | {then.seconds:.1f} | {now.seconds:.1f} | "
+                f"{now.seconds / then.seconds:.2f} | {then.megabytes:.0f} | {now.megabytes:.0f} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
