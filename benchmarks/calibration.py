@@ -217,12 +217,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", default="", help="run the designs with this in their row")
     parser.add_argument("--rankings", action="store_true", help="rank what was planted instead")
+    parser.add_argument("--first", type=int, default=0, help="the first cohort's seed")
     parser.add_argument("--cohorts", type=int, default=40, help="cohorts of each design")
     options = parser.parse_args()
+    seeds = range(options.first, options.first + options.cohorts)
     if options.rankings:
-        rankings(range(options.cohorts))
+        rankings(seeds)
     else:
-        verdicts(range(options.cohorts), options.only)
+        verdicts(seeds, options.only)
 
 
 if __name__ == "__main__":

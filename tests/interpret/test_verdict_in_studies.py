@@ -76,4 +76,15 @@ def test_ten_pairs_with_eight_deaths_are_ten_patients_with_eight_deaths(method):
     counts, samples = cohort.counts.set_axis(names, axis=1), pd.DataFrame(outcome, names)
     study = expression_study(cohort, method, counts, samples=samples, k=3)
     assert study.survival.table[["cases", "deaths"]].sum().tolist() == [10, 8]
-    assert study.structure.supported
+    assert "The test counted 10 patients." in study.structure.details
+
+
+@pytest.mark.parametrize("seed", [12, 13])
+def test_the_stragglers_of_a_long_tail_are_no_group(method, seed):
+    cohort, rng = simulate_expression(seed, (40,), 0, 300), np.random.default_rng([seed, 1])
+    log_mean = rng.normal(5, 1.5, (300, 1)) + rng.normal(0, 0.4, 40)
+    position = rng.lognormal(size=40)
+    log_mean += np.outer(rng.normal(0, 0.4, 300), (position - position.mean()) / position.std())
+    counts = rng.poisson(np.exp(log_mean) * rng.gamma(20, 0.05, log_mean.shape))
+    table = pd.DataFrame(counts, cohort.counts.index, cohort.counts.columns)
+    assert not expression_study(cohort, method, table).structure.supported

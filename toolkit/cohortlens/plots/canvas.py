@@ -3,6 +3,7 @@
 from io import BytesIO
 from typing import Any
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 
@@ -17,8 +18,9 @@ class Canvas(Figure):
 
 
 def png_of(figure: Figure, dpi: int = 110) -> bytes:
-    picture = BytesIO()
-    figure.savefig(picture, format="png", dpi=dpi)
+    """In one pass, where savefig would draw twice."""
+    figure.set_dpi(dpi)
+    FigureCanvasAgg(figure).print_png(picture := BytesIO())
     return picture.getvalue()
 
 

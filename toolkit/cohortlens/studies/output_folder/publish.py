@@ -4,6 +4,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -52,7 +53,10 @@ def _publish(folder: Path, work: Path, parameters: Parameters) -> None:
     if parameters.output_dir is None and holds_another_cohort(folder, summary):
         raise InputError(f"{folder}: another cohort's results have just come here. Run this again.")
     names = [name for name in files_in(staging) if name != SUMMARY]
-    store(staging, summary | {"files": {name: _settle(staging / name) for name in names}})
+    # Each file waits for the disk, so they wait together.
+    with ThreadPoolExecutor(16) as threads:
+        checksums = list(threads.map(_settle, (staging / name for name in names)))
+    store(staging, summary | {"files": dict(zip(names, checksums, strict=True))})
     _settle(staging / SUMMARY)
     swap(folder, work, replaceable(folder, parameters, names))
 
