@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST := build/lowest
-PYTEST := -m pytest -n auto --maxprocesses 4 --dist loadfile
+# More workers than two cores, since browser tests spend much of their time waiting.
+PYTEST := -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo lab test lint docs lowest binder binder-versions
 
@@ -13,7 +14,8 @@ lab: $(VENV)/.installed
 	$(BIN)/cohortlens lab
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python $(PYTEST) $(TESTS)
+	$(BIN)/python -m compileall -q toolkit widgets
+	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST) $(TESTS)
 
 lint: $(VENV)/.installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

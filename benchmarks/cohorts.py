@@ -1,4 +1,4 @@
-"""The expression study on each real cohort, as it stands, through the command line.
+"""The paper's method on five real cohorts and three networks, through the command line.
 
     python benchmarks/cohorts.py OUT_DIR [hprd] [huri] [string]
 
@@ -15,6 +15,7 @@ import yaml
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data/expression"
 NETWORKS = {"hprd": "hprd.txt.gz", "huri": "huri.tsv.gz", "string": "string.tsv.gz"}
+COHORTS = ("nakayama_sarcoma", "rms_vs_muscle", "tcga_brca", "tcga_gbm", "treehouse_synovial")
 
 
 def job(cohort, network):
@@ -23,6 +24,7 @@ def job(cohort, network):
         "ensembl_to_symbol.tsv.gz": network == "huri",
     }
     parameters = {
+        "method": "paper",
         "expression": str(cohort / "expression.tsv.gz"),
         "samples": str(cohort / "samples.tsv"),
         "network": str(DATA / "networks" / NETWORKS[network]),
@@ -42,7 +44,6 @@ def row(folder):
         results["k"],
         len(results["outliers"]),
         f"{results['adjusted_rand']:.2f}",
-        "yes" if summary["structure_supported"] else "no",
         *(f"{value:.2f}" for value in correlations.iloc[:3]),
         f"{baselines['median_change'].iloc[-1]:+.0%}",
     ]
@@ -50,12 +51,12 @@ def row(folder):
 
 def main():
     out, networks = Path(sys.argv[1]), sys.argv[2:] or NETWORKS
-    jobs = [job(cohort, name) for name in networks for cohort in sorted(DATA.glob("cohorts/*"))]
+    jobs = [job(DATA / "cohorts" / cohort, name) for name in networks for cohort in COHORTS]
     out.mkdir(parents=True, exist_ok=True)
     (out / "jobs.yaml").write_text(yaml.safe_dump(jobs))
     command = [sys.executable, "-m", "cohortlens", "batch", out / "jobs.yaml", "--out", out]
     subprocess.run(command, check=True, stdout=sys.stderr)
-    header = ["Cohort", "Genes", "k", "Outliers", "Adjusted Rand", "Supported"]
+    header = ["Cohort", "Genes", "k", "Outliers", "Adjusted Rand"]
     header += ["ρ with L1", "ρ with Euclidean", "ρ with rewired", "Floor moved by 2.5"]
     for cells in (header, ["---"] * len(header), *(row(out / each["name"]) for each in jobs)):
         print("|", " | ".join(map(str, cells)), "|")

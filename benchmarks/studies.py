@@ -1,6 +1,6 @@
-"""Whole studies at the papers' sizes, report included, on one core.
+"""Large studies, report included, on one core.
 
-    python benchmarks/studies.py [demo] [sarcoma] [karyotype] [tenfold]
+    python benchmarks/studies.py [sarcoma] [wide] [tenfold]
 
 The peer of each run is the same run without the statistical checks. The tenfold run, which is there
 for its memory, has none.
@@ -15,7 +15,7 @@ import pandas as pd
 from footprint import footprint
 
 import cohortlens as cl
-from cohortlens.examples import simulate_karyotypes
+from cohortlens.examples import simulate_expression, simulate_karyotypes
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data"
 PAPER_SAMPLES, PAPER_KARYOTYPES = 292, 22_741
@@ -49,18 +49,21 @@ def karyotype_cohort(folder, size):
     return {"karyotypes": folder / "cases.tsv"}
 
 
+def wide_cohort(folder):
+    """Simulated counts in seven groups, with no network."""
+    sizes = 50, 100, 150, 200, 300, 500, 700
+    simulate_expression(1, sizes, 0, 20_000, effect=1).counts.to_csv(folder / "wide.tsv", sep="\t")
+    return {"expression": folder / "wide.tsv"}
+
+
 CASES = {
-    "demo": [
-        ("Expression example", "sarcoma", lambda folder: {}),
-        ("Karyotype example", "karyotype", lambda folder: {}),
-    ],
-    "sarcoma": [("292 samples on HPRD", "sarcoma", expression_cohort)],
-    "karyotype": [
-        ("22,741 karyotypes", "karyotype", lambda to: karyotype_cohort(to, PAPER_KARYOTYPES))
-    ],
-    "tenfold": [
-        ("227,410 karyotypes", "karyotype", lambda to: karyotype_cohort(to, 10 * PAPER_KARYOTYPES))
-    ],
+    "sarcoma": ("292 samples on HPRD", "sarcoma", expression_cohort),
+    "wide": ("2,000 samples × 20,000 genes", "sarcoma", wide_cohort),
+    "tenfold": (
+        "227,410 karyotypes",
+        "karyotype",
+        lambda folder: karyotype_cohort(folder, 10 * PAPER_KARYOTYPES),
+    ),
 }
 
 
@@ -72,14 +75,15 @@ def run(study, parameters, out):
 def main():
     print("| Cohort | Seconds | Peak MB | Report MB | Seconds without checks | Checks add |")
     print("|---|---|---|---|---|---|")
-    for title, study, write in (case for name in sys.argv[1:] or CASES for case in CASES[name]):
+    for name in sys.argv[1:] or CASES:
+        title, study, write = CASES[name]
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             parameters = write(folder)
             run(study, {}, folder / "compiled")
             whole = run(study, parameters, folder / "whole")
             peer = "– | –"
-            if (title, study, write) not in CASES["tenfold"]:
+            if name != "tenfold":
                 bare = run(study, parameters | {"checks": "false"}, folder / "bare")
                 peer = f"{bare.seconds:.0f} | {whole.seconds / bare.seconds - 1:.0%}"
             report = (folder / "whole/report.html").stat().st_size / 1e6

@@ -9,6 +9,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# These start kernels and browsers. Were they last, one worker would run them while the others idle.
+SLOW_FOLDERS = ("workshop", "reports", "widgets", "project", "pages")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
 
 
 def missing(reason):

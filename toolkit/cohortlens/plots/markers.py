@@ -88,7 +88,7 @@ def marker_heat_map(
 
 def _title(label: str, names: Mapping[str, str]) -> str:
     plain = names[label] in (label, f"cluster {label}")
-    return literal(names[label] if plain else f"{label}: {names[label]}", 28)
+    return literal(names[label] if plain else f"{label}: {names[label]}", 32)
 
 
 def _columns(sizes: pd.Series) -> tuple[NDArray[np.intp], dict[str, tuple[int, int]]]:

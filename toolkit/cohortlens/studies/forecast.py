@@ -35,7 +35,7 @@ def announce_distances(study: "SarcomaStudy") -> None:
     )
     early = copy(study.under("subtypes"))
     early._results = dict(study._results)  # what it leaves out must not pass for a result
-    early.paper_pending = f"They were still being computed, which takes {wait}."
+    early.paper_pending = f"Its distances were still being computed, which takes {wait}."
     article = early.article()
     preview = (study.checkpoint or Path(tempfile.mkdtemp(prefix="cohortlens-"))) / PREVIEW
     preview.parent.mkdir(parents=True, exist_ok=True)

@@ -111,9 +111,8 @@ def associations(
     columns = [name for name in others if depth is None or name != LIBRARY_SIZE]
     by_depth = columns != others and depth_ratio >= DEPTH_RATIO
     warning = paragraph(
-        f"The clusters closely follow {in_words(columns, 5)}: if "
-        f"{'that' if len(columns) == 1 else 'any of these'} reflects how the samples were "
-        "collected or processed, so may the clusters."
+        f"The clusters closely follow {in_words(columns, 5)}: check that this is biology, and not "
+        "collection or handling."
         if columns
         else "",
         f"The clusters follow {LIBRARY_SIZE}: one was sequenced {depth_ratio:.1f} times as deeply "
