@@ -191,13 +191,15 @@ DESIGNS: list[tuple[str, bool, Callable]] = [
 ]  # fmt: skip
 
 
-def verdicts(seeds: range, only: str) -> None:
+def verdicts(seeds: range, only: str, methods: list[str]) -> None:
     print("Supported / unclear / none found.\n")
-    print(f"| simulated cohort | groups | {' | '.join(METHODS)} |\n|---|---|---|---|")
+    print(
+        f"| simulated cohort | groups | {' | '.join(methods)} |\n|---|---|{'---|' * len(methods)}"
+    )
     for name, has_groups, simulate in DESIGNS:
         row = f"{name} | {'planted' if has_groups else 'none'}"
         if only in row:
-            for method in METHODS:
+            for method in methods:
                 calls = Counter(verdict_on(simulate(seed), method) for seed in seeds)
                 row += f" | **{calls['supported']}** / {calls['unclear']} / {calls['none found']}"
             print(f"| {row} |", flush=True)
@@ -217,6 +219,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", default="", help="run the designs with this in their row")
     parser.add_argument("--rankings", action="store_true", help="rank what was planted instead")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--first", type=int, default=0, help="the first cohort's seed")
     parser.add_argument("--cohorts", type=int, default=40, help="cohorts of each design")
     options = parser.parse_args()
@@ -224,7 +227,7 @@ def main() -> None:
     if options.rankings:
         rankings(seeds)
     else:
-        verdicts(seeds, options.only)
+        verdicts(seeds, options.only, options.methods)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
     python benchmarks/expression_accuracy.py --methods subtypes ward
     python benchmarks/expression_accuracy.py --left-out     each cohort left out of the tuning
     python benchmarks/expression_accuracy.py --nulls        cohorts without groups, and batches
-    python benchmarks/expression_accuracy.py --speed        against ConsensusClusterPlus; at size
+    python benchmarks/expression_accuracy.py --speed        against ConsensusClusterPlus
 
 Scores are adjusted Rand indices, and a refusal scores 0. No method sees a label. The peers get the
 2,000 most variable genes on the log scale. ConsensusClusterPlus needs R and that package.
@@ -16,7 +16,6 @@ import io
 import subprocess
 import tempfile
 import time
-import tracemalloc
 from itertools import product
 from pathlib import Path
 from unittest.mock import patch
@@ -176,22 +175,18 @@ def nulls(cohorts=40):
 
 def speed():
     counts = simulate_expression(1, (30, 50, 80, 140), 0, 20_000, effect=1).counts
-    cohort, start = ExpressionCohort.from_table(counts), time.process_time()
-    found = Subtypes().fit(cohort)
-    fitted = time.process_time() - start
-    Subtypes().explain(cohort, found)
-    explained, theirs = time.process_time() - start, consensus_cluster_plus(cohort, 1000)[1]
+    study = cl.SarcomaStudy(expression=counts, n_jobs=1)
+    theirs, start = consensus_cluster_plus(study.cohort, 1000)[1], time.process_time()
     print(f"300 simulated samples: ConsensusClusterPlus {theirs:.1f} s")
-    print(f"  subtypes with their tests {fitted:.2f} s, {theirs / fitted:.0f} times faster")
-    print(f"  with the consensus matrix {explained:.2f} s, {theirs / explained:.0f} times faster")
-    large = simulate_expression(1, (50, 100, 150, 200, 300, 500, 700), 0, 20_000, effect=1)
-    counts = large.counts.astype(float)
-    tracemalloc.start()
-    start = time.process_time()
-    labels = Subtypes().fit(ExpressionCohort.from_table(counts)).labels
-    seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
-    agreement = adjusted_rand_score(large.samples["group"], labels)
-    print(f"2,000 × 20,000 simulated counts: {seconds:.0f} s, {peak / 1e6:.0f} MB, {agreement:.2f}")
+    for title, step in (
+        ("subtypes, with the test of each split", "found"),
+        ("and the consensus matrix", "explanations"),
+        ("and the verdict", "structure"),
+        ("and each group's stability and support", "support"),
+    ):
+        getattr(study, step)
+        ours = time.process_time() - start
+        print(f"  {title}: {ours:.2f} s, {theirs / ours:.0f} times faster")
 
 
 def main():

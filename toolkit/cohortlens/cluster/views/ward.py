@@ -1,6 +1,6 @@
 """Ward's tree of weighted points, by the nearest-neighbour chain.
 
-SciPy's knows no weights and needs all n²/2 distances at once: over 4 GB for 22,741 karyotypes
+SciPy's knows no weights and needs all n²/2 distances at once: over 6 GB for 22,741 karyotypes
 (`benchmarks/ward.py`), where Binder has 2. Ward's distance between two clusters follows from sums
 of squared distances, so here these are computed when asked for and a bounded number are remembered.
 """

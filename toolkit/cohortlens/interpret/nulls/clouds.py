@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 BETA_PARAMETERS = (1, 1.5, 2, 3, 5, 10, 30, 200)
 # Longer tails, as a gradient of purity or degradation can have.
 LOGNORMAL_SIGMAS = (0.5, 0.75, 1, 1.25, 1.5)
-# The gap between clusters is high wherever a tail ends in a few stragglers, and a cohort tells
-# little of its tail. So on the longest axis, a law may miss the samples this many times as far as
-# the closest does, and the most skewed of those is taken. Simulated lognormal gradients set it.
+# The stragglers of a long tail look like a group, and a cohort tells little of its tail. So the
+# longest axis takes the most skewed law that misses the samples by at most this many times what
+# the closest does. Simulated lognormal gradients set it.
 TAIL_DOUBT = 2.0
 QUANTILES = 2000
 HOW = (
@@ -62,7 +62,8 @@ class ValueClouds(_Clouds["ExpressionCohort"]):
         loadings = (centred @ axes).astype(np.float32)
 
         def along(frame: NDArray[np.float64]) -> "ExpressionCohort":
-            drawn = loadings @ frame.T.astype(np.float32) + means
+            drawn = loadings @ frame.T.astype(np.float32)
+            drawn += means.astype(np.float32)
             return replace(real, values=pd.DataFrame(drawn, real.values.index, samples, copy=False))
 
         return Simulation(real, map(along, _frames(axes, rng)), HOW)
@@ -82,14 +83,12 @@ class DistanceClouds(_Clouds["MeasuredCohort"]):
             distances = pd.DataFrame(np.sqrt(np.maximum(squared, 0)), samples, samples)
             return replace(real, distances=distances, measures=None)
 
-        return Simulation(real, map(along, _frames(axes, rng, TAIL_DOUBT)), HOW)
+        return Simulation(real, map(along, _frames(axes, rng)), HOW)
 
 
-def _frames(
-    axes: NDArray[np.float64], rng: np.random.Generator, doubt: float = 1.0
-) -> Iterator[NDArray[np.float64]]:
+def _frames(axes: NDArray[np.float64], rng: np.random.Generator) -> Iterator[NDArray[np.float64]]:
     """Without end, new positions for the samples along the axes, each with one peak."""
-    laws = _closest_laws(axes, doubt)
+    laws = _closest_laws(axes)
     while True:
         draws = _quantile_table()[laws, rng.integers(QUANTILES, size=axes.shape)]
         # Each axis gives up only what it shares with those before it, so the main ones keep
@@ -106,12 +105,12 @@ def _principal_axes(gram: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...
     return variances[::-1], axes * np.copysign(1, (axes**3).sum(axis=0))
 
 
-def _closest_laws(axes: NDArray[np.float64], doubt: float) -> NDArray[np.intp]:
+def _closest_laws(axes: NDArray[np.float64]) -> NDArray[np.intp]:
     """For each axis, the law whose quantile plot against the samples is straightest."""
     positions = ((np.arange(len(axes)) + 0.5) / len(axes) * QUANTILES).astype(int)
     shapes = stats.zscore(_quantile_table()[:, positions], axis=1)
     misses = np.maximum(1 - shapes @ np.sort(axes, axis=0) / np.sqrt(len(axes)), 0)
-    laws, plausible = misses.argmin(axis=0), misses[:, 0] <= doubt * misses[:, 0].min()
+    laws, plausible = misses.argmin(axis=0), misses[:, 0] <= TAIL_DOUBT * misses[:, 0].min()
     laws[0] = np.where(plausible, stats.skew(_quantile_table(), axis=1), -np.inf).argmax()
     return laws
 
