@@ -5,7 +5,7 @@ LOWEST := build/lowest
 # More workers than two cores, since browser tests spend much of their time waiting.
 PYTEST := -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo lab test lint docs lowest binder binder-versions
+.PHONY: demo lab test soak lint docs lowest binder binder-versions
 
 demo: $(VENV)/.installed
 	$(BIN)/cohortlens demo
@@ -16,6 +16,9 @@ lab: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q toolkit widgets
 	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST) $(TESTS)
+
+soak: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -m soak tests/reports
 
 lint: $(VENV)/.installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

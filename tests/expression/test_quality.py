@@ -18,7 +18,8 @@ def test_shallow_samples_and_replicates_are_pointed_out():
     counts = pd.DataFrame(np.random.default_rng(1).poisson(levels), columns=SAMPLES)
     values = np.log2(counts / counts.sum() * 1e6 + 1)
     finding = describe_quality(counts, values, "counts", ONE_GROUP)
-    table = finding.table
+    assert finding.table.index[:3].tolist() == ["s0", "s4", "s5"]
+    table = finding.table.loc[SAMPLES]
     assert table["depth"].tolist() == counts.sum().tolist()
     assert table["detected_genes"].tolist() == (counts > 0).sum().tolist()
     assert table["duplicate_of"].dropna().to_dict() == {"s4": "s5", "s5": "s4"}

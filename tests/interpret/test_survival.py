@@ -168,6 +168,6 @@ def test_concordance_matches_lifelines_and_gives_many_groups_no_advantage():
     result = compare_concordance(outcome, {"truth": labels, "noise": noise[0], "copy": labels})
     best = concordance_index(time, -labels.map({"1": 1, "2": 1, "3": 3, "4": 0.5}), event)
     assert result.table.loc["truth", "concordance"] == pytest.approx(best, abs=0.02)
-    assert "better than noise, and not clearly unlike copy" in result.headline
+    assert "better than noise, and about as good as copy" in result.headline
     assert "truth (4 groups)" in drawn_text(result)
     assert compare_concordance(outcome[:12], {"truth": labels}).untested

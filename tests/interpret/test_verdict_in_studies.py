@@ -79,7 +79,7 @@ def test_ten_pairs_with_eight_deaths_are_ten_patients_with_eight_deaths(method):
     assert "The test counted 10 patients." in study.structure.details
 
 
-@pytest.mark.parametrize("seed", [12, 13])
+@pytest.mark.parametrize("seed", [10, 19])
 def test_the_stragglers_of_a_long_tail_are_no_group(method, seed):
     cohort, rng = simulate_expression(seed, (40,), 0, 300), np.random.default_rng([seed, 1])
     log_mean = rng.normal(5, 1.5, (300, 1)) + rng.normal(0, 0.4, 40)

@@ -37,6 +37,10 @@ def programs():
     released = RELEASED.read_text("utf-8").split("\n## ")[1:]
     texts = {f"0.1.0-{text.split()[0]}": text for text in released}
     texts |= {page.stem: page.read_text("utf-8") for page in PAGES}
+    # The README's commands are the tutorials' own, and each takes seconds.
+    for name in ("tutorial-expression", "tutorial-karyotypes"):
+        for _, _, command in BLOCK.findall(texts[name]):
+            texts["README"] = texts["README"].replace(command, "")
     names = {script(text): name for name, text in texts.items()}
     return [pytest.param(program, id=name) for program, name in names.items() if program]
 

@@ -97,6 +97,7 @@ def test_a_cell_may_work_in_silence_but_not_wait_for_ever(impatient):
     assert notebook.cells[1].outputs[0].text == "on\n"
 
 
+@pytest.mark.soak
 def test_a_hundred_runs_beside_a_busy_process_all_end(run_cells):
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
         try:

@@ -17,6 +17,7 @@ PLACE = "my work/première"
 
 class User(Lab):
     def run_all(self):
+        self.wait_until_idle()
         self.page.get_by_role("menuitem", name="Run", exact=True).click()
         self.page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
 

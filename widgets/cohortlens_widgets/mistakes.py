@@ -6,6 +6,7 @@ A cell that fails still fails, so papermill and `cohortlens run` see every error
 import ast
 import re
 import sys
+import time
 import traceback
 from contextlib import suppress
 from functools import partial
@@ -21,6 +22,7 @@ ASSIGNMENT = re.compile(r"\s*(\w+)\s*(?::[^=]*)?=\s*(.*?)(?:\s+#.*)?\s*")
 QUOTES = "\"'`´“”„‘’«»"
 KEYWORDS = {"true": "True", "false": "False", "none": "None", "null": "None", "": "None"}
 UPLOAD = "To upload a file, drag it into the file browser on the left, beside this notebook."
+SECONDS_FOR_LATE_CELLS = 1.0
 NOTICE = """<div role="alert" class="tex2jax_ignore mathjax_ignore"
 style="max-width: 62rem; padding: 0.5em 1em; border-left: 4px solid #d55e00">
 <p><strong>The run stopped at an earlier cell.</strong></p><p>{message}</p>
@@ -35,6 +37,7 @@ def explain_errors(parameters_cell: str | None = None) -> None:
     if (shell := get_ipython()) is None:
         return
     shell.set_custom_exc((NameError, SyntaxError, AttributeError), _show)
+    shell.events.register("post_run_cell", _await_late_cells)
     # ipykernel has no public hook for the cells that it skips after an error.
     kernel: Any = getattr(shell, "kernel", None)
     if skip := getattr(type(kernel), "_send_abort_reply", None):
@@ -62,6 +65,16 @@ def advice(line: str) -> str | None:
     if any(name in study.file_parameters for study in STUDIES.values()):
         return f"A file's name needs straight quotes, and / between folders: {mended}\n{UPLOAD}"
     return f"Text needs straight quotes: {mended}"
+
+
+def _await_late_cells(result: Any) -> None:
+    """After an error the kernel skips only the cells that it has, and Run All sends them singly.
+
+    Any that came later would run on the study of the run before. ipykernel 7 ignores its own
+    `stop_on_error_timeout`.
+    """
+    if result and not result.success:
+        time.sleep(SECONDS_FOR_LATE_CELLS)
 
 
 def _is_code(value: str) -> bool:
