@@ -1,7 +1,9 @@
 """Which genes? The distance between two groups, split exactly among edges and among genes."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from heapq import nlargest
 
 import numpy as np
 import pandas as pd
@@ -166,17 +168,21 @@ def _mean_flow(plans: list[TransportPlan], network: Network) -> pd.DataFrame:
 
 def _subnetworks(edges: pd.DataFrame, distance: float) -> pd.DataFrame:
     """Join genes along the costliest edges first, for as long as a set stays small."""
+    moves = list(zip(edges["source"], edges["target"], edges["contribution"], strict=True))
     sets = DisjointSet([*edges["source"], *edges["target"]])
-    for source, target in zip(edges["source"], edges["target"], strict=True):
+    for source, target, _ in moves:
         if sets.subset_size(source) + sets.subset_size(target) <= GENES_PER_SUBNETWORK:
             sets.merge(source, target)
     home = {gene: number for number, genes in enumerate(sets.subsets()) for gene in genes}
-    inside = edges.assign(home=edges["source"].map(home))
-    inside = inside[inside["home"] == inside["target"].map(home)]
+    borne: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for source, target, cost in moves:
+        if home[source] == home[target]:
+            borne[home[source]][source] += cost
+            borne[home[source]][target] += cost
     rows = []
-    for number, cost in inside.groupby("home")["contribution"].sum().nlargest(SUBNETWORKS).items():
-        ends = inside[inside["home"] == number].melt("contribution", ["source", "target"])
-        genes = ends.groupby("value")["contribution"].sum().nlargest(GENES_PER_SUBNETWORK).index
+    for costs in nlargest(SUBNETWORKS, borne.values(), key=lambda costs: sum(costs.values())):
+        genes = sorted(costs, key=lambda gene: (-costs[gene], str(gene)))
+        cost = sum(costs.values()) / 2
         rows.append((genes[0], len(genes), cost, cost / distance, tuple(genes)))
     return pd.DataFrame(
         rows,

@@ -30,6 +30,8 @@ Verdict = Literal["supported", "unclear", "none found"]
 FEWEST_PATIENTS, MOST_TESTED = 6, 300
 # The p-values up to which groups are supported, and unclear; and those too near the first to trust.
 SUPPORTED, UNCLEAR = 0.025, 0.2
+# Where the method's own test finds no split either, it takes more to leave a doubt.
+UNCLEAR_IF_WHOLE = 0.1
 BORDERLINE = (0.01, 0.06)
 # A strength within this factor of a method's own threshold is borderline too.
 NEAR = 1.25
@@ -138,7 +140,7 @@ def _judged(
         return "unclear", (lead,)
     if p_value <= SUPPORTED:
         return "unclear", ("Yet the method finds no clear gap between any two groups.",)
-    if p_value <= UNCLEAR:
+    if p_value <= (UNCLEAR if splits else UNCLEAR_IF_WHOLE):
         return "unclear", ()
     if splits and tests_itself:
         return "unclear", ("Yet the method's own test does split the cohort.",)

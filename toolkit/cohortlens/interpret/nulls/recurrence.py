@@ -51,7 +51,11 @@ def beyond_chance(
     others = JEFFREYS * places + rows(seen, "kind", kinds) - own
     trials = rows(lesions, "kind", kinds)
     # The lower tail of the other lesions' count, as the upper tail is lost to rounding.
-    chance = betabinom.cdf(trials - counts.to_numpy(), trials, others.clip(JEFFREYS), own)
+    law = np.array([trials - counts.to_numpy(), trials, others.clip(JEFFREYS), own])
+    # A tail takes a term for each trial, so it is summed only where its last term is small enough.
+    chance = betabinom.pmf(*law)
+    rare = chance * places <= level
+    chance[rare] = betabinom.cdf(*law[:, rare])
     called = counts[chance * places <= level].droplevel("kind")
     if len(called):
         # One very common lesion, such as inv(16), would hide the next of its kind.
