@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -7,6 +8,9 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A worker holds millions of objects, and Python's default would walk them again and again.
+gc.set_threshold(100_000)
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # These start kernels and browsers. Were they last, one worker would run them while the others idle.
@@ -62,7 +66,7 @@ def browser():
     if not chromium:
         missing("chromium is not on PATH, and CHROMIUM is not set")
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
         launched = playwright.chromium.launch(executable_path=chromium, args=quiet)
         yield launched
         launched.close()

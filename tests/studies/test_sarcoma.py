@@ -140,8 +140,7 @@ def test_a_cohort_without_groups_is_told_so(method):
         expression=cohort.counts, network=cohort.network, method=method, checkpoint=False
     )
     assert not study.structure.supported
-    said = {"subtypes": "No groups beyond chance", "paper": "whether these are real is unclear"}
-    assert said[method] in study.article().headline()[0]
+    assert study.article().headline()[0].startswith("No groups beyond chance")
 
 
 def test_subtypes_need_no_network_but_the_paper_does(tmp_path):

@@ -34,6 +34,11 @@ class User(Lab):
         self.page.get_by_role("link", name=link).click(timeout=3 * PATIENCE)
         return self.page.frame_locator(".jp-HTMLViewer:visible iframe")
 
+    def trust_page(self):
+        self.page.locator(".jp-MainAreaWidget:visible .jp-Toolbar").get_by_text(
+            "Trust HTML"
+        ).click()
+
     def close_tab(self):
         self.page.locator(".lm-TabBar-tab.jp-mod-current .lm-TabBar-tabCloseIcon").click()
 
@@ -152,7 +157,7 @@ class TestTheStartNotebook:
         expect(user.page.get_by_text("Run this cell to get the form")).to_be_visible()
         report = user.follow("Open the report")
         expect(report.locator("h1")).to_contain_text("Ward 7")
-        user.page.get_by_text("Trust HTML", exact=True).locator("visible=true").click()
+        user.trust_page()
         expect(report.locator("[data-explorer=cluster]").first).to_be_attached()
 
 
@@ -208,6 +213,6 @@ def test_the_last_lessons_links_open_its_reports(working_on):
         expect(report.locator("h1")).to_contain_text("simulated_method-subtypes")
         user.close_tab()
         overview = user.follow("The overview of all jobs")
-        user.page.get_by_text("Trust HTML", exact=True).locator("visible=true").click()
+        user.trust_page()
         overview.locator("a[href*='report.html?_xsrf']").first.click()
         expect(overview.locator("h1")).to_contain_text("simulated_method-subtypes")
