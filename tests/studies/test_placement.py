@@ -59,3 +59,12 @@ def test_other_files_are_refused(tmp_path):
     write_archive(path, {"format": 99}, {})
     with pytest.raises(cl.InputError, match="newer cohortlens"):
         cl.load_study(path)
+
+
+def test_studies_stored_in_format_2_place_by_their_subtypes():
+    """Six of t(15;17) and five of t(8;21); and simulated groups of eight and four."""
+    cases = ["47,XY,+8,t(15;17)(q24;q21)", "45,X,-Y,t(8;21)(q22;q22)", "46,XX,t(9;22)(q34;q11.2)"]
+    placed = cl.load_study(STORED / "karyotype-2.npz").place(cases)
+    assert placed["cluster"].tolist() == ["1", "2", "unlike any"]
+    placed = cl.load_study(STORED / "sarcoma-2.npz").place(STORED / "simulated-sample-2.tsv")
+    assert placed["cluster"].tolist() == ["2"]
