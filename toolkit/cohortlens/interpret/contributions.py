@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from cohortlens.expression.two_groups import two_groups
 from cohortlens.finding import Chart, Finding
 from cohortlens.network import Network
-from cohortlens.transport.distance import TransportPlan, transport_plan
+from cohortlens.transport.distance import TransportPlan, transport_plans
 from cohortlens.transport.masses import whole_masses
 from cohortlens.transport.measure import implied_levels
 from cohortlens.wording import counted, in_words
@@ -65,7 +65,7 @@ def contributions(
     # Checked before averaging, which would hide a missing or negative value.
     network = whole_masses(measures, network)[0]
     a, b = (measures[group].mean(axis=1).loc[network.genes] for group in (first, second))
-    plans = [transport_plan(a, b, network, seed * PLANS + turn) for turn in range(PLANS)]
+    plans = transport_plans(a, b, network, range(seed * PLANS, (seed + 1) * PLANS))
     distance = plans[0].cost
 
     potentials = pd.concat([_centred(plan.potential, a - b) for plan in plans], axis=1)

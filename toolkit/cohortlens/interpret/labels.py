@@ -56,8 +56,8 @@ def label_test(
     if not squared.any():
         return _untested("all samples are identical")
 
-    observed = _explained_share(squared, codes)
-    null = [_explained_share(squared, rng.permutation(codes)) for _ in range(PERMUTATIONS)]
+    orders = [np.arange(len(codes)), *(rng.permutation(len(codes)) for _ in range(PERMUTATIONS))]
+    observed, *null = _explained_shares(squared, codes, orders)
     p_value = monte_carlo_p(observed, np.array(null))
     chance = (len(names) - 1) / (len(known) - 1)
     headline = (
@@ -78,11 +78,16 @@ def _untested(reason: str) -> LabelTest:
     return LabelTest(headline=f"The given labels could not be tested: {reason}.", untested=reason)
 
 
-def _explained_share(squared: NDArray[np.float64], codes: NDArray[np.intp]) -> float:
-    """R² of groups coded 0, 1, …, from the matrix of squared distances."""
-    to_own_group = np.einsum("ij,ij->i", squared, codes[:, None] == codes)
-    within = (to_own_group / np.bincount(codes)[codes]).sum()
-    return float(1 - within / (squared.sum() / len(codes)))
+def _explained_shares(
+    squared: NDArray[np.float64], codes: NDArray[np.intp], orders: list[NDArray[np.intp]]
+) -> list[float]:
+    """R² of the groups `codes[order]` for each order, from the matrix of squared distances."""
+    first, second = np.nonzero(np.triu(codes[:, None] == codes, 1))
+    weights, total = 2 / np.bincount(codes)[codes[first]], squared.sum() / len(codes)
+    return [
+        float(1 - squared.take(holder[first] * len(codes) + holder[second]) @ weights / total)
+        for holder in np.argsort(orders)
+    ]
 
 
 def as_high(observed: float, null: NDArray[np.float64]) -> int:

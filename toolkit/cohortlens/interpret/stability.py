@@ -18,13 +18,13 @@ from cohortlens.errors import InputError
 from cohortlens.finding import Chart, Finding
 from cohortlens.interpret import papers
 from cohortlens.interpret.nulls import Null, null_for
+from cohortlens.interpret.structure import FEWEST_PATIENTS
 from cohortlens.label_order import in_natural_order
 from cohortlens.wording import counted, in_words, percent
 
 # Mean overlaps from which a cluster counts as stable, and up to which as dissolved.
 STABLE, DISSOLVED = 0.75, 0.5
 DRAWN_SHARE = 0.8
-FEWEST_PATIENTS = 6
 # More patients than `LARGE` give steadier overlaps, and cost more.
 ROUNDS, ROUNDS_IF_LARGE, LARGE = 20, 10, 100
 COLUMNS = ["cluster", "name", "size", "stability", "verdict"]

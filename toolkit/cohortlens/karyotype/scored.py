@@ -89,11 +89,12 @@ class Scored:
         modal = self.as_read["count"] + change.astype(int)
         each = map(abnormalities_in, lesions["kind"].tolist(), lesions["copies"].tolist())
         weights = np.fromiter(each, int, len(lesions)) * lesions["counted"].to_numpy()
-        classes = {number: ploidy_class(number) for number in modal.dropna().unique()}
+        codes, numbers = pd.factorize(modal)
+        classes = np.array([*map(ploidy_class, numbers), np.nan], object)
         return pd.DataFrame(
             {
                 "modal_number": modal,
-                "ploidy": modal.map(classes).astype(object),
+                "ploidy": pd.Series(classes[codes], modal.index, object),
                 "abnormalities": np.bincount(self._owners, weights, units).astype(int),
             }
         )

@@ -7,13 +7,15 @@ from weakref import WeakKeyDictionary
 
 import matplotlib
 from markupsafe import Markup
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from PIL import Image
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from cohortlens.finding import Chart
+from cohortlens.plots.canvas import png_of
 
 PRINT_DPI, SCREEN_DPI = 130, 100
+STRIP_INCHES = 0.14
 # Text stays text, so that it can be edited for a paper. The salt makes the file reproducible.
 SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "cohortlens"}
 # Left to itself, a title measures every tick of its axes whenever it is laid out or drawn.
@@ -46,25 +48,36 @@ def image_html(chart: Chart) -> Markup:
 
 def _drawn(chart: Chart) -> Picture:
     figure = chart.draw()
-    # The layout and the PNG share this canvas, and so each text is measured once for both.
-    canvas = FigureCanvasAgg(figure)
     if chart.simulated:
-        figure.text(1, 0, "Simulated data", ha="right", va="bottom", size=8, color="#a6334f")
-    # Laid out here, since savefig would first draw everything once more to do it.
-    figure.set_dpi(PRINT_DPI)
-    if engine := figure.get_layout_engine():
-        engine.execute(figure)
-        figure.set_layout_engine(None)
-    return Picture(_as_png(canvas), _as_svg(figure), round(figure.get_figwidth() * SCREEN_DPI))
+        _say_simulated(figure)
+    flat = [axes for axes in figure.axes if axes.name != "3d"]
+    sides = [axis for axes in flat for axis in (axes.xaxis, axes.yaxis)]
+    # A label that is free to move has all ticks measured whenever they are laid out or drawn.
+    for axis in sides:
+        if not axis.get_label_text():
+            axis.set_label_coords(0.5, 0.5)
+    png = png_of(figure, PRINT_DPI)
+    for axis in sides:
+        _pin_label(axis)
+    return Picture(png, _as_svg(figure), round(figure.get_figwidth() * SCREEN_DPI))
 
 
-def _as_png(canvas: FigureCanvasAgg) -> bytes:
-    canvas.draw()
-    image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-    image.convert("RGB").save(file := BytesIO(), "png", dpi=(PRINT_DPI,) * 2, compress_level=4)
-    return file.getvalue()
+def _say_simulated(figure: Figure) -> None:
+    """In a strip of its own along the top, where it covers nothing."""
+    height = figure.get_figheight()
+    figure.set_figheight(height + STRIP_INCHES)
+    if isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
+        engine.set(rect=(0, 0, 1, height / figure.get_figheight()))
+    figure.text(0.997, 0.997, "Simulated data", ha="right", va="top", size=8, color="#a6334f")
+
+
+def _pin_label(axis: Axis) -> None:
+    on_axes = axis.label.get_transform() - axis.axes.transAxes
+    axis.set_label_coords(*on_axes.transform(axis.label.get_position()))
 
 
 def _as_svg(figure: Figure) -> bytes:
+    """Of a figure that has been drawn. With a layout engine, savefig would draw it twice more."""
+    figure.set_layout_engine(None)
     figure.savefig(file := BytesIO(), format="svg", dpi=PRINT_DPI, metadata={"Date": None})
     return file.getvalue()

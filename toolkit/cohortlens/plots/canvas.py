@@ -5,6 +5,10 @@ from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
+
+# Matplotlib's own nine crowd a small panel, and ticks are much of a figure's drawing time.
+MOST_TICK_INTERVALS = 6
 
 
 class Canvas(Figure):
@@ -20,7 +24,10 @@ class Canvas(Figure):
 def png_of(figure: Figure, dpi: int = 110) -> bytes:
     """In one pass, where savefig would draw twice."""
     figure.set_dpi(dpi)
-    FigureCanvasAgg(figure).print_png(picture := BytesIO())
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    image = Image.frombytes("RGB", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX")
+    image.save(picture := BytesIO(), "png", dpi=(dpi, dpi), compress_level=1)
     return picture.getvalue()
 
 
@@ -32,6 +39,7 @@ def new_figure(
     axes = figure.subplots(rows, columns, **grid)
     for panel in figure.axes:
         panel.spines[["top", "right"]].set_visible(False)
+        panel.locator_params(nbins=MOST_TICK_INTERVALS)
     return figure, axes
 
 

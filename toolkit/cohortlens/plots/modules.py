@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from cohortlens.plots.canvas import literal, new_figure
+from cohortlens.plots.graphs import partners_together
 from cohortlens.plots.palette import label_styles
 
 
@@ -21,20 +21,18 @@ def module_plot(links: pd.DataFrame, titles: Mapping[str, str], clusters: Sequen
     """
     columns = 2 if len(titles) in (1, 2, 4) else 3
     rows = -(-len(titles) // columns)
-    figure, panels = new_figure(8.2, 2.6 * rows, rows, columns)
+    figure, panels = new_figure(8.2, 2.9 * rows, rows, columns)
     colors = label_styles(clusters)["color"]
     for panel in panels.flat:
-        panel.set(xlim=(-2, 2), ylim=(-1.8, 1.8), aspect="equal")
+        panel.set(xlim=(-2.2, 2.2), ylim=(-2.15, 2.15), aspect="equal")
         panel.set_axis_off()
     for panel, (label, own) in zip(panels.flat, links.groupby("cluster", sort=False), strict=False):
-        graph = nx.from_pandas_edgelist(own)
-        # In depth-first order, partners end up near each other and few lines cross.
-        genes = list(nx.dfs_preorder_nodes(graph))
+        genes, ends = partners_together(own), own[["source", "target"]].to_numpy()
         angles = np.linspace(0, 2 * np.pi, len(genes), endpoint=False)
         place = dict(zip(genes, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True))
-        lines = [(place[source], place[target]) for source, target in graph.edges]
+        lines = [(place[source], place[target]) for source, target in ends]
         panel.add_collection(LineCollection(lines, color="0.65", linewidth=0.8, zorder=1))
-        sizes = [18 + 9 * graph.degree[gene] for gene in genes]
+        sizes = [18 + 9 * np.sum(ends == gene) for gene in genes]
         panel.scatter(np.cos(angles), np.sin(angles), sizes, colors[label], zorder=2)
         for gene, (x, y) in place.items():
             slant = {"rotation": np.degrees(np.arctan(y / x)) / 2, "rotation_mode": "anchor"}

@@ -1,6 +1,5 @@
 """Which genes carry a distance, and whether the network mattered to it."""
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -11,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from cohortlens.interpret.baselines import Baselines
 from cohortlens.interpret.contributions import Contributions
 from cohortlens.plots.canvas import literal, new_figure
+from cohortlens.plots.graphs import partners_together
 from cohortlens.plots.palette import COLORS, SET_ASIDE
 
 MORE, LESS, GREY = COLORS[5], COLORS[0], SET_ASIDE["normal"][0]
@@ -61,9 +61,7 @@ def _draw_subnetwork(panel: Axes, subnetwork: pd.Series, result: Contributions) 
     """Genes that give mass on the left and genes that take it on the right, so no names collide."""
     genes = list(subnetwork["genes"])
     edges = result.edges[result.edges[["source", "target"]].isin(genes).all(axis=1)]
-    # In depth-first order, partners end up near each other and few arrows cross.
-    order = list(nx.dfs_preorder_nodes(nx.from_pandas_edgelist(edges), genes[-1]))
-    surplus = result.genes["surplus"].loc[order]
+    surplus = result.genes["surplus"].loc[partners_together(edges, genes[-1])]
     sizes = 25 + 150 * surplus.abs() / (surplus.abs().max() or 1)
     place = {}
     for side, color, column in (-1, MORE, surplus[surplus > 0]), (1, LESS, surplus[surplus <= 0]):

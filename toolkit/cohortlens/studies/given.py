@@ -22,7 +22,7 @@ class Given:
     notes: tuple[str, ...] = ()
     patients: pd.Series | None = None
     patient_notes: tuple[str, ...] = ()
-    public: io.PublicData | None = None
+    public: "io.PublicData | None" = None  # quoted, or every study would load the downloader
 
     def column(self, name: str) -> pd.Series:
         if self.annotations.columns.empty:
@@ -116,7 +116,7 @@ def read_expression_study(given: SarcomaParameters) -> GivenExpression:
     return read.only(annotations.index.drop(list(public.exclude), errors="ignore"), public.notes)
 
 
-def _expression_sources(given: SarcomaParameters) -> tuple[io.PublicData | None, dict[str, Any]]:
+def _expression_sources(given: SarcomaParameters) -> "tuple[io.PublicData | None, dict[str, Any]]":
     if given.simulated:
         from cohortlens.examples import simulate_expression
 

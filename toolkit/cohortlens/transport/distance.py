@@ -1,9 +1,11 @@
 """The Earth Mover's Distance from one measure, and the transport that attains it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from cohortlens.network import Network
 from cohortlens.transport.masses import side_by_side, whole_masses
@@ -47,11 +49,23 @@ def transport_plan(
 
     Where several plans are equally cheap, different seeds tend to give different ones.
     """
+    return transport_plans(a, b, network, [seed])[0]
+
+
+def transport_plans(
+    a: pd.Series, b: pd.Series, network: Network, seeds: Iterable[int | None]
+) -> list[TransportPlan]:
+    """A `transport_plan` for each seed."""
     carrier, (first, second) = whole_masses(side_by_side(a, b), network)
-    solver = solver_for(carrier)
-    flow, potential = (solver if seed is None else Solver(carrier, seed)).solution(first, second)
     # Another optimum's cost, summed in another order, could differ in its last bit.
-    cost = next(solver.distances([(first, second)]))
+    cost = next(solver_for(carrier).distances([(first, second)]))
+    solvers = (solver_for(carrier) if seed is None else Solver(carrier, seed) for seed in seeds)
+    return [_plan(cost, *solver.solution(first, second), carrier) for solver in solvers]
+
+
+def _plan(
+    cost: float, flow: NDArray[np.float64], potential: NDArray[np.float64], carrier: Network
+) -> TransportPlan:
     used = np.flatnonzero(flow)
     used = used[np.argsort(-np.abs(flow[used]), kind="stable")]
     forward, tails, heads = flow[used] > 0, carrier.tails[used], carrier.heads[used]

@@ -14,6 +14,8 @@ from cohortlens.network import Network, as_network
 Table = TypeVar("Table", pd.DataFrame, pd.Series)
 
 SCALING_ROUNDS = 20
+# Samples that share a walk over the edges, and still fit the processor's cache.
+SCALED_TOGETHER = 8
 
 
 def invariant_measure(x: Table, network: Network) -> Table:
@@ -65,12 +67,14 @@ def implied_levels(measures: pd.DataFrame, network: Network) -> pd.DataFrame:
     network = as_network(network).subnetwork(measures.index)
     adjacency = network.adjacency()
     levels = checked_values(measures, network.genes, "The measure", "A mass cannot be negative.")
-    for mass in levels:
+    for first in range(0, len(levels), SCALED_TOGETHER):
+        mass = np.ascontiguousarray(levels[first : first + SCALED_TOGETHER].T)
         level = np.ones_like(mass)
         for _ in range(SCALING_ROUNDS):
             partners = adjacency @ level
-            level = np.sqrt(level * mass / np.where(partners > 0, partners, 1))
-        mass[:] = level
+            partners[partners <= 0] = 1
+            level = np.sqrt(level * mass / partners)
+        levels[first : first + SCALED_TOGETHER] = level.T
     return pd.DataFrame(levels.T, network.genes, measures.columns, copy=False)
 
 

@@ -71,19 +71,22 @@ def _per_sample(
     own = np.eye(len(names), dtype=bool)[groups[tree.inliers]]
     centres = (own / own.sum(axis=0)).T @ positions[tree.inliers]
     nearest = np.where(groups < 0, squared_distances(positions, centres).argmin(axis=1), groups)
-    table = pd.DataFrame({"reason": "far from every other sample", "nearest": names[nearest]})
-    table = table.assign(confidence=np.nan, runner_up="")
-    inside = table.loc[tree.inliers]
-    if len(names) == 1:
-        inside["reason"] = "the cohort is one group"
-    else:
-        inside["confidence"] = chances[own]
-        inside["runner_up"] = names[np.where(own, -1, chances).argmax(axis=1)]
-        between = "expressed between clusters " + inside["nearest"] + " and " + inside["runner_up"]
-        like = "expressed like the rest of cluster " + inside["nearest"]
-        inside["reason"] = like.where(inside["confidence"] >= SURE, between)
-    table.loc[tree.inliers] = inside
-    return table[["reason", "confidence", "runner_up", "nearest"]]
+    confidence, runner_up = np.full(len(groups), np.nan), np.full(len(groups), "", names.dtype)
+    if len(names) > 1:
+        confidence[tree.inliers] = chances[own]
+        runner_up[tree.inliers] = names[np.where(own, -1, chances).argmax(axis=1)]
+    columns = {"confidence": confidence, "runner_up": runner_up, "nearest": names[nearest]}
+    return pd.DataFrame({"reason": list(map(_reason, groups < 0, *columns.values())), **columns})
+
+
+def _reason(outlier: bool, confidence: float, runner_up: str, nearest: str) -> str:
+    if outlier:
+        return "far from every other sample"
+    if not runner_up:
+        return "the cohort is one group"
+    if confidence >= SURE:
+        return f"expressed like the rest of cluster {nearest}"
+    return f"expressed between clusters {nearest} and {runner_up}"
 
 
 def _node_names(leaves: dict[Node, str], cut: list[Node]) -> dict[Node, list[str]]:

@@ -99,15 +99,14 @@ def _refined(space: Components, sides: Sides, border: float, smallest: int) -> S
 
 def _distinct(space: Components, sides: Sides, smallest: int) -> Sides:
     """Each split once, by its smaller side, if both sides have enough patients."""
-
-    def patients(side: Sides) -> int:
-        return int(np.count_nonzero(np.bincount(space.patients, side)))
-
     sides = sides ^ sides[0]
     sides ^= 2 * space.weights @ sides > space.weights.sum()
-    once = {side.tobytes(): side for side in sides.T}.values()
-    kept = [side for side in once if min(patients(side), patients(~side)) >= smallest]
-    return np.array(kept, bool).reshape(-1, len(sides)).T
+    once = {side.tobytes(): column for column, side in enumerate(sides.T)}
+    sides = sides[:, list(once.values())]
+    # Sides × patients × splits: whether the patient has a sample there.
+    present = np.zeros((2, space.patients.max() + 1, len(once)), bool)
+    present[sides.astype(int), space.patients[:, None], np.arange(len(once))] = True
+    return sides[:, present.sum(axis=1).min(axis=0) >= smallest]
 
 
 def _judged(space: Components, sides: Sides) -> list[Split]:

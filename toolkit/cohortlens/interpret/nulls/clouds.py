@@ -59,11 +59,11 @@ class ValueClouds(_Clouds["ExpressionCohort"]):
         means = values.mean(axis=1, keepdims=True)
         centred = values - means
         _, axes = _principal_axes(centred.T @ centred)
-        loadings = (centred @ axes).astype(np.float32)
+        loadings, means = (centred @ axes).astype(np.float32), means.astype(np.float32)
 
         def along(frame: NDArray[np.float64]) -> "ExpressionCohort":
             drawn = loadings @ frame.T.astype(np.float32)
-            drawn += means.astype(np.float32)
+            drawn += means
             return replace(real, values=pd.DataFrame(drawn, real.values.index, samples, copy=False))
 
         return Simulation(real, map(along, _frames(axes, rng)), HOW)

@@ -18,7 +18,7 @@ from scipy import sparse
 
 from cohortlens.cluster import Grouping, Method
 from cohortlens.interpret.nulls import Null, Simulation
-from cohortlens.interpret.nulls.recurrence import beyond_chance, redrawn
+from cohortlens.interpret.nulls.recurrence import beyond_chance, stand_ins
 from cohortlens.interpret.nulls.shuffle import shuffles
 from cohortlens.karyotype import KaryotypeCohort
 from cohortlens.label_order import in_natural_order
@@ -66,12 +66,11 @@ class DealtLesions(Null[KaryotypeCohort]):
         replaced = sole & lesions["lesion"].isin(often.index)
 
         def nulls() -> Iterator[KaryotypeCohort]:
-            kept = lesions[~replaced]
+            kept, (made_up, alike) = lesions[~replaced], stand_ins(lesions[replaced])
+            pool, ids = pd.concat([kept, made_up]), np.append(kept["id"], lesions["id"][replaced])
             for order in _dealt(kept, rng):
-                dealt = kept.take(order).assign(id=kept["id"].to_numpy())
-                if replaced.any():
-                    dealt = pd.concat([dealt, redrawn(lesions[replaced], rng)])
-                yield real.with_lesions(dealt)
+                drawn = [len(kept) + rows[rng.integers(len(rows))] for rows in alike]
+                yield real.with_lesions(pool.take([*order, *drawn]).assign(id=ids))
 
         how = (
             "The simulated cohorts have the same lesions, dealt out at random, each case keeping "

@@ -9,6 +9,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.stats import betabinom
 
 from cohortlens.karyotype import BANDS, score_table
@@ -64,12 +65,13 @@ def beyond_chance(
     return called.sort_values(ascending=False, kind="stable")
 
 
-def redrawn(lesions: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """For each row, a lesion of a like kind at a random place, in the same case."""
+def stand_ins(lesions: pd.DataFrame) -> tuple[pd.DataFrame, list[NDArray[np.intp]]]:
+    """Made-up lesions at random places, and for each row those among them of a like kind."""
+    if lesions.empty:
+        return lesions, []
     pool = _made_up()
     rows_of = pool.groupby("kind", observed=True).indices
-    drawn = [rng.choice(rows_of[kind]) for kind in KINDS.loc[lesions["kind"], "stand_in"]]
-    return pool.take(drawn).assign(id=lesions["id"].to_numpy())
+    return pool, [rows_of[kind] for kind in KINDS.loc[lesions["kind"], "stand_in"]]
 
 
 @cache

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from itertools import starmap
 from typing import NamedTuple
 
-from cohortlens.karyotype.subtypes.cases import Case
+from cohortlens.karyotype.subtypes.cases import Case, Change
 from cohortlens.karyotype.subtypes.marks import Mark, Marked
 
 
@@ -37,18 +38,15 @@ class Founder(NamedTuple):
 def choices(founders: Sequence[Founder], cases: Iterable[Marked]) -> list[list[Founder]]:
     """For each case the founders that would take it, with the one that does last."""
     place = {founder.mark: at for at, founder in enumerate(founders)}
-    ranked = []
-    for case, marks in cases:
+
+    def ranked(case: Case, marks: dict[Mark, Change | None]) -> list[Founder]:
         own = []
-        for mark in marks.keys() & place.keys():
-            founder, change = founders[place[mark]], marks[mark]
-            if founder.takes(case):
-                own.append(
-                    (founder.tier, bool(change and not change.stemline), place[mark], founder)
-                )
-        own.sort(reverse=True)
-        ranked.append([choice[-1] for choice in own])
-    return ranked
+        for mark, change in marks.items():
+            if (at := place.get(mark)) is not None and founders[at].takes(case):
+                own.append((founders[at].tier, bool(change and not change.stemline), at))
+        return [founders[at] for _, _, at in sorted(own, reverse=True)] if own else []
+
+    return list(starmap(ranked, cases))
 
 
 def settle(

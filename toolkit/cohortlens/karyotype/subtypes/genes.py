@@ -1,6 +1,7 @@
 """The genes usually behind a rearrangement. They name a group, and play no part in finding it."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from cohortlens.karyotype.lesions.known import Join, fits
 
@@ -49,6 +50,7 @@ _AT_BREAKPOINT = {
 }  # fmt: skip
 
 
+@lru_cache(1024)
 def genes_of(join: Join) -> str:
     return next((genes for usual, genes in _GENES.items() if fits(join, usual, 2)), "")
 

@@ -29,7 +29,7 @@ class Junctions:
         self.exact = frozenset(exact)
         self.rank: dict[Join, int] = {}
         self._by_chromosomes: dict[Join, list[Join]] = defaultdict(list)
-        self._read: dict[Join, Join] = {}
+        self._read: dict[tuple[Join, ...], list[Join]] = {}
         for join in usual:
             if self._usual(join) is None:
                 self.rank[join] = len(self.rank)
@@ -37,21 +37,23 @@ class Junctions:
 
     @classmethod
     def learn(cls, changes: Iterable[Change], exact: Iterable[str] = ()) -> "Junctions":
-        counts = Counter(join for change in changes for join in _partnered(change))
+        counts = Counter(join for change in changes for join in change.joins if "?" not in join)
         order = sorted(counts, key=lambda join: (-sum(map(is_band, join)), -counts[join], join))
         return cls(order, exact)
 
     def of(self, change: Change) -> list[Join]:
         """The usual reading of each of a change's joins, commonest first."""
-        joins = _partnered(change)
-        for join in joins:
-            if join not in self._read:
-                self._read[join] = self._usual(join) or join
-        usual = {self._read[join] for join in joins}
-        return sorted(usual, key=lambda join: (self.rank.get(join, len(self.rank)), join))
+        if change.joins not in self._read:
+            usual = {self._usual(join) or join for join in change.joins if "?" not in join}
+            self._read[change.joins] = sorted(
+                usual, key=lambda join: (self.rank.get(join, len(self.rank)), join)
+            )
+        return self._read[change.joins]
 
     def _usual(self, join: Join) -> Join | None:
         """The commonest reading that this one is near to."""
+        if join in self.rank:
+            return join
         known = self._by_chromosomes.get(chromosomes_of(join), ())
         return next((usual for usual in known if all(map(self._near, join, usual))), None)
 
@@ -68,6 +70,7 @@ def is_band(site: str) -> bool:
     return site in _PLACE
 
 
+@cache
 def chromosomes_of(join: Join) -> Join:
     return _parts(join[0])[0], _parts(join[1])[0]
 
@@ -80,10 +83,6 @@ def with_bands(name: str, join: Join) -> str:
     if ";" not in name:
         return f"{name}({''.join(bands)})"
     return f"{name.partition('(')[0]}({';'.join(chromosomes_of(join))})({';'.join(bands)})"
-
-
-def _partnered(change: Change) -> list[Join]:
-    return [join for join in change.joins if "?" not in join]
 
 
 @cache

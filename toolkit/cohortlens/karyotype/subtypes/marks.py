@@ -1,7 +1,7 @@
 """What a case has that could found a group, or set a subgroup apart."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from operator import attrgetter
 from string import digits
 from typing import NamedTuple
@@ -14,6 +14,8 @@ JUNCTION, BREAKPOINT, PLOIDY, IMBALANCE = "rearrangement", "breakpoint", "ploidy
 # These say that something is there, but not what.
 UNIDENTIFIED = ("marker", "ploidy")
 SATELLITES = ("13p", "14p", "15p", "21p", "22p")
+# The checks refit a cohort dozens of times, and meet the same changes each time.
+REMEMBERED_CHANGES = 4096
 
 
 class Mark(NamedTuple):
@@ -69,10 +71,15 @@ def join_of(mark: Mark) -> Join:
 
 def _marks_of(change: Change, junctions: Junctions) -> list[Mark]:
     joins = junctions.of(change)
+    return _marks_given(change, tuple(joins), junctions.exact if joins else frozenset())
+
+
+@lru_cache(REMEMBERED_CHANGES)
+def _marks_given(change: Change, joins: tuple[Join, ...], exact: frozenset[str]) -> list[Mark]:
     marks = [junction_mark(join) for join in joins]
     sites = {site for join in joins for site in join if is_band(site)}
     written = {site for join in change.joins if "?" not in join for site in join}
-    sites = (sites | written) & junctions.exact | (sites if change.balanced else set())
+    sites = (sites | written) & exact | (sites if change.balanced else set())
     marks += [Mark(BREAKPOINT, site) for site in sorted(sites)]
     if change.balanced or change.kind in UNIDENTIFIED:
         return marks

@@ -100,7 +100,7 @@ class Article(ABC, Generic[AnyStudy]):
         found = {name: each.table for name, each in own.items() if each and each.table is not None}
         rows = [(g.label, g.name, g.size, g.marks, g.sure) for g in self.report.groups]
         groups = pd.DataFrame(rows, columns=["cluster", "name", "size", "marks", "support"])
-        if links := self.study.associations:
+        if links := self.study.associations:  # also where the page leaves its panel out
             found["associations"] = links.table
         return found | {"groups": groups, "tree": self.study.grouping.tree} | self._tables()
 
