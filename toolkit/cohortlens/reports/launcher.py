@@ -1,5 +1,6 @@
 """Start a kernel without the debugger and the completer, which nobody is there to use."""
 
+import atexit
 import gc
 import sys
 
@@ -8,8 +9,9 @@ ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 def lighten(*unused_modules: str) -> None:
-    """Make this process quick to start: optional imports of `unused_modules` find nothing."""
+    """Make this process quick to start and end. Optional imports of `unused_modules` fail."""
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or every object is scanned once more on the way out
     for name in unused_modules:
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]
 

@@ -3,6 +3,7 @@
 import hashlib
 import platform
 from collections.abc import Callable, Iterable
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ def checksums(files: Iterable[Path]) -> dict[str, str]:
     return _by_distinct_name([(shareable(file), file_checksum(file)) for file in files])
 
 
+@cache
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
 

@@ -76,7 +76,7 @@ def compare_concordance(
         headline=f"{headline} That is {', and '.join(said)}." if said else headline,
         details=tuple(details),
         table=table,
-        figure=Chart("survival:concordance_plot", caption, table),
+        figure=Chart("survival:concordance_plot", caption, table) if len(table) > 1 else None,
     )
 
 

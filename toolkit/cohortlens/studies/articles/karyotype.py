@@ -81,11 +81,11 @@ class KaryotypeArticle(Article[KaryotypeStudy]):
         )
 
     def _group_panels(self) -> list[Panel]:
-        study = self.study
+        study, name, events = self.study, "event_map", self.study.events
+        if study.method_name != "paper":  # The map is the paper's, and would repeat the oncoprint.
+            name, events = "cluster_events", replace(events, figure=None)
         return [
-            self._panel(
-                "event_map", "The lesions of each group", study.events, file="cluster_events"
-            ),
+            self._panel(name, "The lesions of each group", events, file="cluster_events"),
             self._panel(
                 "lesion_pairs",
                 "Which lesions go together?",
@@ -143,7 +143,7 @@ class KaryotypeArticle(Article[KaryotypeStudy]):
         if self.study.method_name != "paper":
             title = "The events of its clusters"
             panels.append(
-                self._panel("paper_event_map", title, paper.events, file="paper_cluster_events")
+                self._panel("event_map", title, paper.events, file="paper_cluster_events")
             )
         panels += [*self._explanation_panels(paper.explanations), *self._supplement_panels(paper)]
         gallery = mercator_views(paper)

@@ -15,7 +15,7 @@ FIGURES = {
     "sarcoma": """marker_heat_map pathways modules quality batch_effect splits consensus heat_map
         thresholded_maps surface histograms outlier_distances baselines genes""",
     "karyotype": """oncoprint event_map lesion_pairs concordance eln2022 ipssr dimension
-        paper_event_map other_metrics""",
+        other_metrics""",
 }
 
 
