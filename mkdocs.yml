@@ -17,13 +17,14 @@ plugins:
             force_inspection: true
             inherited_members: true
             show_source: false
+            show_root_heading: true
             separate_signature: true
             filters: ["!^_"]
 nav:
   - index.md
   - Tutorials: [tutorial-expression.md, tutorial-karyotypes.md]
   - Task guides:
-      [api.md, batch.md, new-cases.md, explorers.md, public-data.md, teaching.md, binder.md]
+      [api.md, batch.md, long-runs.md, new-cases.md, explorers.md, public-data.md, teaching.md, binder.md]
   - Methods:
       - expression-subtypes.md
       - normalization.md
@@ -34,5 +35,5 @@ nav:
       - clustering.md
       - evidence.md
       - outcome.md
-  - Reference: [parameters.md, inputs.md, outputs.md, reference.md, limits.md, code.md]
-  - Measurements: [benchmarks.md, karyotype-accuracy.md, chen-2017.md, abrams-2021.md]
+  - Reference: [parameters.md, inputs.md, outputs.md, iscn.md, reference.md, limits.md, code.md]
+  - Measurements: [accuracy.md, benchmarks.md, karyotype-accuracy.md, chen-2017.md, abrams-2021.md]

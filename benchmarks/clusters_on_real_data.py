@@ -1,4 +1,4 @@
-"""The figures of docs/clustering.md and docs/abrams-2021.md: `steadiness`, `events` or `paper`.
+"""The figures of docs/abrams-2021.md: `steadiness`, `events` or `paper`.
 
 Nothing here is timed.
 """

@@ -1,6 +1,6 @@
 """Find the cohort's founders. What founds a tumour recurs, and needs little else beside it.
 
-The constants were set on the tables of docs/karyotype-subtypes.md.
+The constants were set on the tables of docs/accuracy.md.
 """
 
 from collections import Counter
