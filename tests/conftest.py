@@ -1,16 +1,20 @@
 import gc
 import os
+import runpy
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from IPython.core.interactiveshell import InteractiveShell
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# A worker holds millions of objects, and Python's default would walk them again and again.
-gc.set_threshold(100_000)
+STARTUP = Path(__file__).with_name("startup")
+runpy.run_path(str(STARTUP / "sitecustomize.py"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), str(STARTUP)]))
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # These start kernels and browsers. Were they last, one worker would run them while the others idle.
@@ -19,6 +23,7 @@ SLOW_FOLDERS = ("workshop", "reports", "widgets", "project", "pages")
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+    gc.freeze()  # the imports' millions of objects need not be scanned again
 
 
 def missing(reason):
@@ -58,6 +63,16 @@ def data():
     return SHARED / "data"
 
 
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    """An IPython that runs cells in this process, in `tmp_path`."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    yield InteractiveShell.instance()
+    InteractiveShell.clear_instance()
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
@@ -67,6 +82,7 @@ def browser():
         missing("chromium is not on PATH, and CHROMIUM is not set")
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
-        launched = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        launched = playwright.chromium.launch(executable_path=chromium, args=[*quiet, offline])
         yield launched
         launched.close()

@@ -1,6 +1,6 @@
 """Distinct rows with weights must give what the full matrix gives in SciPy and scikit-learn."""
 
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,12 @@ from cohortlens.cluster import (
     METRICS,
     Points,
     classical_mds,
+    discover_groups,
     make_views,
     silhouettes,
     ward_tree,
 )
+from cohortlens.cluster.medoids import swap
 from cohortlens.cluster.space import spaces
 from cohortlens.cluster.space.sampling import draw_points
 from cohortlens.cluster.views import make, mds, ward
@@ -186,3 +188,20 @@ def test_mds_is_the_same_in_stripes(sparse_table, monkeypatch):
     whole = mds.classical_mds(points)
     monkeypatch.setattr(mds, "STRIPE", 16)
     assert np.allclose(mds.classical_mds(points).coordinates, whole.coordinates)
+
+
+@pytest.mark.parametrize("jitter", [0, 1e-13])
+def test_swaps_end_where_every_place_has_a_medoid(jitter, monkeypatch):
+    rounds, try_swaps = count(), swap._try_swaps
+
+    def counted(*arguments):
+        assert next(rounds) < 5000, "the swaps go in circles"
+        return try_swaps(*arguments)
+
+    monkeypatch.setattr(swap, "_try_swaps", counted)
+    random = np.random.default_rng(0)
+    for _ in range(30):
+        values = random.normal(size=(8, 2)).repeat(random.integers(1, 6, 8), axis=0)
+        points = Points.from_values(values + random.normal(0, jitter, values.shape))
+        assert cl.pam(points, 8).cost < 1e-9
+        assert discover_groups(points).k <= 8

@@ -1,8 +1,8 @@
 """The manual's examples run, its links lead somewhere, and it lists every parameter."""
 
+import multiprocessing
 import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -15,6 +15,13 @@ ROOT = Path(__file__).parents[2]
 RELEASED = Path(__file__).with_name("released_manual.md")
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(<!-- not run -->\n+)?```(python|sh|yaml)\n(.*?)```", re.DOTALL)
+# Each page gets a process that has nothing of cohortlens loaded, and only its slowest libraries.
+FRESH = multiprocessing.get_context("forkserver")
+FRESH.set_forkserver_preload(["pandas", "scipy.stats", "numba", "matplotlib.figure"])
+RUN_PAGE = """import os, runpy
+os.chdir(folder)
+os.environ["PATH"] = path
+runpy.run_path("page.py", run_name="__main__")"""
 
 
 def script(page_text):
@@ -37,10 +44,11 @@ def programs():
     released = RELEASED.read_text("utf-8").split("\n## ")[1:]
     texts = {f"0.1.0-{text.split()[0]}": text for text in released}
     texts |= {page.stem: page.read_text("utf-8") for page in PAGES}
-    # The README's commands are the tutorials' own, and each takes seconds.
+    # The READMEs' commands include the tutorials' own, and each takes seconds.
     for name in ("tutorial-expression", "tutorial-karyotypes"):
         for _, _, command in BLOCK.findall(texts[name]):
-            texts["README"] = texts["README"].replace(command, "")
+            for readme in ("README", "0.1.0-README"):
+                texts[readme] = texts[readme].replace(command, "")
     names = {script(text): name for name, text in texts.items()}
     return [pytest.param(program, id=name) for program, name in names.items() if program]
 
@@ -51,14 +59,10 @@ def test_examples_run(program, tmp_path):
     write_karyotypes(tmp_path)
     (tmp_path / "page.py").write_text(program, "utf-8")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        [sys.executable, "page.py"],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
+    reader = FRESH.Process(target=exec, args=(RUN_PAGE, {"folder": tmp_path, "path": path}))
+    reader.start()
+    reader.join()
+    assert reader.exitcode == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

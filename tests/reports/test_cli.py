@@ -55,4 +55,5 @@ cli.main.callback()
 from cohortlens.reports import execute, notebook_file, run, settings_files
 print([name for name in {HEAVY} if sys.modules.get(name)])
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+    # -E leaves out the tests' own start-up file, which keeps one of them away.
+    assert subprocess.check_output([sys.executable, "-E", "-c", script], text=True) == "[]\n"

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from papermill.cli import papermill
 from small_cohorts import (
     as_options,
     cohortlens,
@@ -31,15 +32,7 @@ from cohortlens.studies.output_folder.names import result_names
 
 HOSTILE = ["<img src=x onerror=window.hit=1>", "</script><script>window.hit=1</script>", "=1+1"]
 SECRET = "NeverShownValue"
-# Its own command, less the second that jsonschema spends on a grammar.
-PAPERMILL = """import sys; sys.modules['rfc3987_syntax'] = None
-from papermill import cli; cli.papermill()"""
-
-
-def plain_papermill(folder, *options):
-    notebook = files("cohortlens_notebooks") / "sarcoma_emd.ipynb"
-    command = [sys.executable, "-c", PAPERMILL, str(notebook), "out.ipynb", *map(str, options)]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
+NOTEBOOKS = [str(files("cohortlens_notebooks") / "sarcoma_emd.ipynb"), "out.ipynb"]
 
 
 @pytest.fixture(scope="module")
@@ -125,7 +118,8 @@ def test_plain_papermill_gives_the_same_results(sarcoma):
     out, options, _ = sarcoma
     folder = out.parents[1]
     more = ["-p", "output_dir", "plain/deep", "-p", "checkpoint", "false"]
-    done = plain_papermill(folder, *options, *more)
+    command = [sys.executable, "-m", "papermill", *NOTEBOOKS, *options, *more]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stderr
     for name in ("distances.tsv", "clusters.tsv", "contributions.tsv"):
         assert (folder / "plain/deep" / name).read_bytes() == (out / name).read_bytes()
@@ -142,11 +136,13 @@ def test_plain_papermill_gives_the_same_results(sarcoma):
         (["-p", "output_dir", "."], "would replace clusters.tsv"),
     ],
 )
-def test_plain_papermill_fails_on_what_it_would_let_pass(tmp_path, option, message):
-    (tmp_path / "clusters.tsv").write_text("mine")
-    done = plain_papermill(tmp_path, *option)
-    assert done.returncode != 0
-    assert message in done.stderr.rpartition("InputError")[2]
+def test_plain_papermill_fails_on_what_it_would_let_pass(shell, option, message):
+    Path("clusters.tsv").write_text("mine")
+    papermill.main([*NOTEBOOKS, "--prepare-only", *option], standalone_mode=False)
+    with pytest.raises(cl.InputError, match=message):
+        for cell in nbformat.read("out.ipynb", 4).cells:
+            if cell.cell_type == "code":
+                shell.run_cell(cell.source, store_history=True).raise_error()
 
 
 def test_the_report_works_offline_and_names_stay_text(results, browser):

@@ -48,7 +48,7 @@ def shows(explorer, **stats):
 
 
 class Host:
-    """A page on a 1,024-pixel screen, which records errors and blocks what leaves `origin`."""
+    """A page on a 1,024-pixel screen, which records errors and requests that leave `origin`."""
 
     def __init__(self, browser, origin):
         self.context = browser.new_context(viewport={"width": 1024, "height": 768})
@@ -56,11 +56,11 @@ class Host:
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
-        self.context.route(lambda url: not url.startswith((origin, "blob:")), self._block)
+        self.context.on("request", lambda request: self._note(request.url, origin))
 
-    def _block(self, route):
-        self.errors.append(f"requested {route.request.url}")
-        route.abort()
+    def _note(self, url, origin):
+        if not url.startswith((origin, "blob:", "data:")):
+            self.errors.append(f"requested {url}")
 
     def explorer(self, name):
         kind, place = EXPLORERS[name]

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from IPython.core.interactiveshell import InteractiveShell
 from small_cohorts import write_karyotypes
 
 from cohortlens.errors import InputError
@@ -72,16 +71,6 @@ def test_a_study_that_the_system_kills_is_put_down_to_memory(tmp_path):
     job = Job("karyotype", {}, tmp_path)
     job.process.kill()
     assert list(job.events())[-1] == {"problem": NO_MEMORY}
-
-
-@pytest.fixture
-def shell(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    shell = InteractiveShell.instance()
-    yield shell
-    InteractiveShell.clear_instance()
 
 
 def test_the_link_starts_from_the_notebook_wherever_a_cell_went(shell, tmp_path, monkeypatch):

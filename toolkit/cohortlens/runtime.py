@@ -1,6 +1,10 @@
 """How long jobs behave on the user's machine: their threads and their progress bar."""
 
+from contextlib import AbstractContextManager
+from functools import cache
+
 import joblib
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from cohortlens.errors import InputError
@@ -13,6 +17,18 @@ def thread_count(n_jobs: int | None = None) -> int:
     if n_jobs < 1:
         raise InputError(f"n_jobs is {n_jobs}. Give 1 or more, or leave it out to use every core.")
     return n_jobs
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    return _pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    """Finding them takes milliseconds, and the checks would do it for every refit."""
+    import scipy.linalg  # noqa: F401  (it brings a second BLAS, which must be found too)
+
+    return ThreadpoolController()
 
 
 def progress_bar(total: int, description: str, unit: str) -> tqdm:

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.linalg import eigh
-from threadpoolctl import threadpool_limits
 
 from cohortlens.cluster.space.profiles import Profiles
 from cohortlens.cluster.space.spaces import Positions
 from cohortlens.cluster.steps import long_steps, step_function
 from cohortlens.errors import InputError
+from cohortlens.runtime import one_blas_thread
 
 # Eigenvalues below this share of the first are rounding noise.
 RANK_TOLERANCE = 1e-10
@@ -113,7 +113,7 @@ def _gram(profiles: Profiles) -> NDArray[np.float64]:
             f"distinct columns, and one of them must be at most {LARGEST_SIDE:,}. "
             "Drop the rarest features first."
         )
-    with threadpool_limits(1):
+    with one_blas_thread():
         if _is_wide(profiles):
             scaled = _standardised(profiles)
             return scaled @ scaled.T
@@ -137,7 +137,7 @@ def _standardised(profiles: Profiles) -> NDArray[np.float64]:
 
 
 def _eigenvalues(gram: NDArray[np.float64]) -> NDArray[np.float64]:
-    with threadpool_limits(1):
+    with one_blas_thread():
         values = np.linalg.eigvalsh(gram)[::-1]
     return values[values > RANK_TOLERANCE * values.max(initial=0)]
 
@@ -145,7 +145,7 @@ def _eigenvalues(gram: NDArray[np.float64]) -> NDArray[np.float64]:
 def _loadings(profiles: Profiles, gram: NDArray[np.float64], count: int) -> NDArray[np.float64]:
     if len(gram) == 0:
         return np.zeros((0, count))
-    with threadpool_limits(1):
+    with one_blas_thread():
         values, vectors = eigh(gram, subset_by_index=(len(gram) - count, len(gram) - 1))
         if _is_wide(profiles):
             return _standardised(profiles).T @ vectors

@@ -125,13 +125,27 @@ def _by_linkage(points: Points, ks: list[int]) -> Iterator[tuple[int, str, Posit
         return
     square = points.space.distances(np.arange(len(points)))
     tree = linkage(squareform(square, checks=False), "average")
-    for pieces in range(2, min(len(points), max(ks) + MOST_TWIGS) + 1):
+    enough = smallest_group(len(points.samples))
+    counts = _large_branches(tree, points.weights, enough)[: max(ks) + MOST_TWIGS - 1]
+    for pieces in (pieces for pieces, count in enumerate(counts, 2) if count in wanted):
         branch = fcluster(tree, pieces, "maxclust")
-        large = np.bincount(branch, points.weights) >= smallest_group(len(points.samples))
+        large = np.bincount(branch, points.weights) >= enough
         if (k := int(large.sum())) in wanted:
             wanted.remove(k)
             twig, group = ~large[branch], (np.cumsum(large) - 1)[branch]
             yield k, "average linkage", _nearest_groups(square, points.weights, twig, group[~twig])
+
+
+def _large_branches(
+    tree: NDArray[np.float64], weights: NDArray[np.float64], enough: int
+) -> list[int]:
+    """How many branches weigh `enough` once the top merge is undone, the top two, and so on."""
+    children, sizes = tree[:, :2].astype(int), weights.tolist()
+    for left, right in children.tolist():
+        sizes.append(sizes[left] + sizes[right])
+    large = np.array(sizes) >= enough
+    gained = large[children].sum(axis=1) - large[len(weights) :]
+    return (large[-1] + np.cumsum(gained[::-1])).tolist()
 
 
 def _score_partitions(

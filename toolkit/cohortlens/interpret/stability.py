@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from cohortlens.cluster import Grouping, Method
 from cohortlens.cluster.method import AnyCohort
@@ -20,6 +19,7 @@ from cohortlens.interpret import papers
 from cohortlens.interpret.nulls import Null, null_for
 from cohortlens.interpret.structure import FEWEST_PATIENTS
 from cohortlens.label_order import in_natural_order
+from cohortlens.runtime import one_blas_thread
 from cohortlens.wording import counted, in_words, percent
 
 # Mean overlaps from which a cluster counts as stable, and up to which as dissolved.
@@ -50,7 +50,7 @@ def stability_of(method: Method[AnyCohort], cohort: AnyCohort, grouping: Groupin
     clusters, overlaps = pd.Index(grouping.clusters), []
     most = (null_for(cohort) or Null).most_refitted
     draws = _draws(labels, cohort.patients, most, np.random.default_rng(method.seed))
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         for _ in range(ROUNDS if patients <= LARGE else ROUNDS_IF_LARGE):
             drawn = next(draws)
             before = clusters.get_indexer(labels[drawn])

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from cohortlens.cluster import Grouping, Method
 from cohortlens.cluster.method import AnyCohort
@@ -20,6 +19,7 @@ from cohortlens.finding import Chart, Finding
 from cohortlens.interpret import papers
 from cohortlens.interpret.labels import as_high, monte_carlo_p
 from cohortlens.interpret.nulls import null_for
+from cohortlens.runtime import one_blas_thread
 from cohortlens.wording import probability
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def structure_of(method: Method[AnyCohort], cohort: AnyCohort) -> Structure:
         return _untested(f"there is no way to simulate a {type(cohort).__name__} without groups")
     method, rng = replace(method, k=None, seed=0, n_jobs=1), np.random.default_rng(0)
     # On matrices this small, BLAS's threads lose far more by waiting than they gain.
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         everyone = samples = chance.witnesses()
         if len(samples) < FEWEST_PATIENTS:
             return _untested(

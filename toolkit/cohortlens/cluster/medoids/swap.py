@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from cohortlens.cluster.space.spaces import Distances, Positions, Space, row_blocks
 from cohortlens.runtime import progress_bar
 
-# A swap must lower the cost by this share of it, so that rounding cannot make swaps go in circles.
+# A swap must gain this share of the distances that its gain is summed from, or rounding could make
+# swaps go in circles. The cost itself is no yardstick: it is 0 once every point is a medoid.
 LEAST_GAIN = 1e-12
 
 
@@ -43,7 +44,7 @@ def swap_medoids(
     )
     # Every point starts with slot 0 as its nearest, so this assigns them all.
     _reassign(state, 0)
-    least_gain = LEAST_GAIN * (state.to_nearest * weights).sum()
+    least_gain = LEAST_GAIN * (state.to_second * weights).sum()
     blocks = row_blocks(candidates, size)
     settled = 0 if k > 1 else len(blocks)
     while settled < len(blocks):

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
-from threadpoolctl import threadpool_limits
 
 from cohortlens.cluster.space.points import as_points
 from cohortlens.cluster.space.sampling import draw_points
 from cohortlens.cluster.space.spaces import Distances, Positions, Space, map_blocks
 from cohortlens.errors import RunError
+from cohortlens.runtime import one_blas_thread
 
 Matrix = NDArray[np.float64]
 
@@ -54,7 +54,7 @@ def classical_mds(
     def product(vectors: Matrix) -> Matrix:
         return centred(root * _symmetric_times(space, root * centred(vectors), n_jobs))
 
-    with threadpool_limits(1):
+    with one_blas_thread():
         values, vectors = _largest_eigenpairs(product, len(drawn), axes, seed)
         # An axis whose eigenvalue is not positive has no extent.
         real = values > 1e-12 * values.max(initial=0)
