@@ -14,8 +14,7 @@ lab: $(VENV)/.installed
 	$(BIN)/cohortlens lab
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m compileall -q toolkit widgets
-	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST) $(TESTS)
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST) $(TESTS)
 
 soak: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -m soak tests/reports

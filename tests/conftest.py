@@ -19,6 +19,15 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # These start kernels and browsers. Were they last, one worker would run them while the others idle.
 SLOW_FOLDERS = ("workshop", "reports", "widgets", "project", "pages")
+CHROMIUM_FLAGS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    # Even unseen, each window would spend a second on drawing its own address bar.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,"
+    "InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess",
+]
 
 
 def pytest_collection_modifyitems(items):
@@ -81,8 +90,6 @@ def browser():
     if not chromium:
         missing("chromium is not on PATH, and CHROMIUM is not set")
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        launched = playwright.chromium.launch(executable_path=chromium, args=[*quiet, offline])
+        launched = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         yield launched
         launched.close()

@@ -349,6 +349,7 @@ before = peak()
 table = read_expression({str(path)!r})
 print((peak() - before) / table.to_numpy().nbytes, *table.loc[["G1", "G11999"], "s9"])
 """
-    ratio, *values = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
+    printed = subprocess.check_output([sys.executable, "-E", "-c", script])  # a plain Python
+    ratio, *values = map(float, printed.split())
     assert values == [18, 9]
     assert ratio < 1.9

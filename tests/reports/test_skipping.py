@@ -25,6 +25,7 @@ def test_with_a_tool(): pytest.importorskip("no_such_tool")
 def test_what_ci_may_skip(tmp_path, shared, status, lines):
     (tests := tmp_path / "clone/tests").mkdir(parents=True)
     shutil.copy(Path(__file__).parents[1] / "conftest.py", tests)
+    shutil.copytree(Path(__file__).parents[1] / "startup", tests / "startup")
     (tests / "test_it.py").write_text(TESTS)
     if shared:
         (tmp_path / "shared").mkdir()

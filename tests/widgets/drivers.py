@@ -8,6 +8,7 @@ import shutil
 from contextlib import contextmanager
 
 import pandas as pd
+from conftest import CHROMIUM_FLAGS
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
@@ -27,9 +28,8 @@ def find_program(variable, *names):
 def launch(name, program, downloads):
     if name == "chromium":
         options = webdriver.ChromeOptions()
-        flags = ["--headless", "--disable-background-networking", "--disable-component-update"]
         as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        options.arguments.extend([*flags, *["--no-sandbox"] * as_root])
+        options.arguments.extend(["--headless", *CHROMIUM_FLAGS, *["--no-sandbox"] * as_root])
         saving = {"download.default_directory": str(downloads)}
         saving["profile.default_content_setting_values.automatic_downloads"] = 1
         options.add_experimental_option("prefs", saving)

@@ -40,6 +40,7 @@ LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
+UNUSED_EXTENSIONS = ("debugger", "lsp", "extensionmanager", "pluginmanager", "toc")
 
 
 def shows(explorer, **stats):
@@ -182,6 +183,10 @@ def lab_server(folder):
         path = folder / "config/lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
         path.write_text(json.dumps(settings))
+    (folder / "config/labconfig").mkdir()
+    unused = {f"@jupyterlab/{name}-extension": True for name in UNUSED_EXTENSIONS}
+    page_config = json.dumps({"disabledExtensions": unused})
+    (folder / "config/labconfig/page_config.json").write_text(page_config)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     token = secrets.token_hex()
@@ -194,6 +199,7 @@ def lab_server(folder):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.news_url=None",
         "--LabApp.extension_manager=readonly",
+        "--LanguageServerManager.autodetect=False",
     ]
     environment = os.environ | private | {"JUPYTER_TOKEN": token}
     with subprocess.Popen(

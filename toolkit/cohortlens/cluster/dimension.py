@@ -84,9 +84,8 @@ def thresher(features: Any, cutoff: float = THRESHER_CUTOFF, rule: str = "twice_
     dimension = _dimension(_eigenvalues(gram), distinct, rule)
     loadings = _loadings(distinct, gram, max(dimension.auer_gervini, 1))
     delta = pd.Series(np.linalg.norm(loadings, axis=1), distinct.features, name="delta")
-    names = profiles.features
-    merged = {names[first]: names[columns].tolist() for first, columns in twins.items()}
-    return Threshed(delta, delta.index[delta > cutoff].tolist(), merged, dimension)
+    kept = delta.index[delta > cutoff].tolist()
+    return Threshed(delta, kept, named_twins(profiles, twins), dimension)
 
 
 def twin_columns(profiles: Profiles, wanted: NDArray[np.bool_]) -> dict[int, Positions]:
@@ -94,6 +93,11 @@ def twin_columns(profiles: Profiles, wanted: NDArray[np.bool_]) -> dict[int, Pos
     twins = profiles.first_twins()
     sets = pd.Series(twins).groupby(twins).indices
     return {int(first): sets[first] for first in np.unique(twins[wanted])}
+
+
+def named_twins(profiles: Profiles, twins: dict[int, Positions]) -> dict[Hashable, list[Hashable]]:
+    names = profiles.features.tolist()
+    return {names[first]: [names[at] for at in same.tolist()] for first, same in twins.items()}
 
 
 def _varying_twins(profiles: Profiles) -> dict[int, Positions]:

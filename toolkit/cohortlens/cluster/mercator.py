@@ -11,7 +11,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cohortlens.cluster.dimension import Dimension, principal_dimension, thresher, twin_columns
+from cohortlens.cluster.dimension import (
+    Dimension,
+    named_twins,
+    principal_dimension,
+    thresher,
+    twin_columns,
+)
 from cohortlens.cluster.grouping import Grouping, labelled
 from cohortlens.cluster.labels import match_labels
 from cohortlens.cluster.medoids.build import greedy_medoids
@@ -158,7 +164,7 @@ def cluster_profiles(
         **search.group(k),
         notes=(*notes, how),
         features=names[used].tolist(),
-        merged={names[first]: names[columns].tolist() for first, columns in twins.items()},
+        merged=named_twins(profiles, twins),
         kept=kept,
         dimension=dimension,
         k_scores=scores,

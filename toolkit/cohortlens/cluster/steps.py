@@ -19,11 +19,13 @@ MANY_STEPS = 55
 def step_function(eigenvalues: Numbers, n_samples: int, n_features: int) -> pd.DataFrame:
     """The best dimension at each prior θ, largest first, from the non-zero eigenvalues."""
     fit = _log_likelihoods(eigenvalues) if len(eigenvalues) else np.zeros(1)
-    steps = []
+    steps, apart = [], np.arange(1.0, len(fit))
     for q in reversed(range(len(fit))):
-        slopes = (fit - fit[q]) / np.where(np.arange(len(fit)) == q, 1, np.arange(len(fit)) - q)
-        start = slopes[q + 1 :].max(initial=0)
-        end = slopes[:q].min() if q else _last_theta(start, n_samples, n_features)
+        start = ((fit[q + 1 :] - fit[q]) / apart[: len(fit) - q - 1]).max(initial=0)
+        if q:
+            end = ((fit[q] - fit[q - 1 :: -1]) / apart[:q]).min()
+        else:
+            end = _last_theta(start, n_samples, n_features)
         if start <= end:
             steps.append((q, start, end))
     return pd.DataFrame(steps, columns=["dimension", "theta_from", "theta_to"])
