@@ -1,5 +1,3 @@
-from io import BytesIO
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +7,7 @@ import cohortlens as cl
 from cohortlens.cluster import Grouping, Points, cluster_profiles, make_views
 from cohortlens.interpret.events import find_events
 from cohortlens.plots import views as plots
+from cohortlens.plots.canvas import png_of
 from cohortlens.plots.dimension import dimension_plot
 from cohortlens.plots.palette import label_styles
 
@@ -70,20 +69,6 @@ def test_other_features_are_refused(sparse_table):
         find_events(sparse_table(), cluster_profiles(sparse_table()))
 
 
-@pytest.mark.parametrize(
-    ("name", "seed", "wanted"),
-    [
-        ("mitelman_all", 0, ["t(9;22)", "t(4;11)", "t(1;19)", "high hyperdiploid"]),
-        ("amlsg", 0, ["t(15;17)", "t(8;21)", "inv(16)", "+8", "−7", "del(5q)", "complex"]),
-        ("mds_iwg", 0, ["+8", "−7", "del(5q)", "del(20q)", "−Y", "complex"]),
-    ],
-)
-def test_known_entities_are_clusters_of_the_papers_method(cohort, name, seed, wanted):
-    features = cohort(name).features
-    names = find_events(features, cluster_profiles(features, seed=seed)).cluster_names.values()
-    assert set(wanted) <= {name.partition(":")[0] for name in names}
-
-
 def test_events_agree_with_a_studys_own_calls(cohort, data):
     features = cohort("amlsg").features
     presence = find_events(features, cluster_profiles(features, k=2)).presence
@@ -130,7 +115,7 @@ def test_degenerate_cohorts_give_every_figure(karyotypes, labels):
     assert set(grouping.labels) == labels
     assert f"{len(karyotypes)} " in grouping.describe()
     for figure in all_figures(features, grouping, "$\\oops{$" + grouping.labels):
-        figure.savefig(BytesIO(), format="png", dpi=20)
+        png_of(figure, dpi=20)
 
 
 def test_unlike_r_a_map_tells_two_hundred_clusters_apart(sparse_table):

@@ -1,5 +1,3 @@
-from io import BytesIO
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +13,7 @@ from cohortlens.interpret.expression.modules import describe_modules
 from cohortlens.interpret.expression.pathways import describe_pathways
 from cohortlens.interpret.expression.subtypes import describe_subtypes
 from cohortlens.network import Network
+from cohortlens.plots.canvas import png_of
 
 
 def grouped(labels):
@@ -32,7 +31,7 @@ def planted(sizes=(10, 14, 8), genes=300):
 
 def drawn_text(finding):
     figure = finding.figure.draw()
-    figure.savefig(BytesIO(), dpi=30)
+    png_of(figure, dpi=30)
     return {text.get_text() for text in figure.findobj(Text)}
 
 

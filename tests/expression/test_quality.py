@@ -1,10 +1,9 @@
-from io import BytesIO
-
 import numpy as np
 import pandas as pd
 
 from cohortlens.cluster.grouping import Grouping
 from cohortlens.interpret.expression.quality import describe_quality
+from cohortlens.plots.canvas import png_of
 
 RNG = np.random.default_rng(0)
 LEVELS = RNG.lognormal(4, 2.5, (600, 1)) * RNG.lognormal(0, 0.6, (600, 12))
@@ -24,7 +23,7 @@ def test_shallow_samples_and_replicates_are_pointed_out():
     assert table["detected_genes"].tolist() == (counts > 0).sum().tolist()
     assert table["duplicate_of"].dropna().to_dict() == {"s4": "s5", "s5": "s4"}
     assert "3 samples of 12: s0 (shallow, few genes), s4 (near-duplicate)" in finding.headline
-    finding.figure.draw().savefig(BytesIO(), dpi=30)
+    png_of(finding.figure.draw(), dpi=30)
 
 
 def test_arrays_have_no_depth_and_their_floor_is_not_detected():
@@ -33,4 +32,4 @@ def test_arrays_have_no_depth_and_their_floor_is_not_detected():
     assert "depth" not in finding.table and "reads" not in finding.describe()
     assert finding.table["detected_genes"].tolist() == (LEVELS > 20).sum(axis=0).tolist()
     assert finding.headline.startswith("No sample")
-    finding.figure.draw().savefig(BytesIO(), dpi=30)
+    png_of(finding.figure.draw(), dpi=30)

@@ -1,16 +1,15 @@
-from io import BytesIO
-
 import numpy as np
 import pandas as pd
 from matplotlib.text import Text
 
 from cohortlens.interpret.stability import Stability
 from cohortlens.interpret.structure import Structure
+from cohortlens.plots.canvas import png_of
 from cohortlens.plots.evidence import null_plot, stability_plot
 
 
 def drawn_text(figure):
-    figure.savefig(BytesIO(), dpi=40)
+    png_of(figure, dpi=40)
     return " | ".join(text.get_text() for text in figure.findobj(Text))
 
 

@@ -3,9 +3,12 @@
 import pandas as pd
 import pytest
 from lifelines.statistics import multivariate_logrank_test
+from small_cohorts import read_tsv
 
+from cohortlens import KaryotypeStudy
 from cohortlens.cluster import cluster_profiles
 from cohortlens.interpret.cooccurrence import cooccurrence
+from cohortlens.interpret.events import find_events
 from cohortlens.interpret.structure import karyotype_structure
 from cohortlens.interpret.survival import find_outcome, survival_by_cluster
 from cohortlens.karyotype import score_table
@@ -23,8 +26,55 @@ def aml(data):
 
 
 @pytest.fixture(scope="module")
-def lymphoblastic(data):
-    return clustered(data / "karyotypes/mitelman_all.tsv")
+def leukaemias(data):
+    return KaryotypeStudy(karyotypes=data / "karyotypes/mitelman_all.tsv")
+
+
+@pytest.fixture(scope="module")
+def lymphoblastic(leukaemias):
+    return leukaemias.annotations, leukaemias.scored, leukaemias.paper.found
+
+
+@pytest.fixture(scope="module")
+def myelodysplastic(data):
+    return clustered(data / "karyotypes/mds_iwg.tsv")
+
+
+def test_every_row_of_a_real_table_is_accounted_for(data, leukaemias):
+    ids = read_tsv(data / "karyotypes/mitelman_all.tsv", dtype=str)["id"]
+    assert {*leukaemias.clusters["id"], *leukaemias.scored.problems["id"]} == set(ids)
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"t\(9;22\)", r"t\(4;11\)", r"t\(1;19\)", r"(?:^|/)(?:5[1-9]|6[0-7])[,-]"]
+)
+def test_known_subtypes_come_out_as_clusters(leukaemias, pattern):
+    """Judged on the strings themselves, not on our reading of them."""
+    by_bands, by_founder = leukaemias.paper.clusters, leukaemias.clusters
+    has_it = by_bands["karyotype"].str.contains(pattern)
+    per_cluster = has_it.groupby(by_bands["cluster"])
+    assert ((per_cluster.mean() > 0.85) & (per_cluster.sum() > 100)).any()
+    assert by_founder["cluster"][has_it].value_counts(normalize=True).iloc[0] > 0.8
+
+
+def test_the_great_subtypes_of_a_large_cohort_are_supported(leukaemias):
+    support = leukaemias.support.rename(leukaemias.grouping.names)
+    known = support.index.str.contains("KMT2A|BCR::ABL1|TCF3::PBX1|ETV6::RUNX1|high hyperdiploid")
+    assert support[known].tolist() == ["supported"] * 5
+
+
+@pytest.mark.parametrize(
+    ("cohort", "wanted"),
+    [
+        ("lymphoblastic", ["t(9;22)", "t(4;11)", "t(1;19)", "high hyperdiploid"]),
+        ("aml", ["t(15;17)", "t(8;21)", "inv(16)", "+8", "−7", "del(5q)", "complex"]),
+        ("myelodysplastic", ["+8", "−7", "del(5q)", "del(20q)", "−Y", "complex"]),
+    ],
+)
+def test_known_entities_are_clusters_of_the_papers_method(request, cohort, wanted):
+    _, scored, grouping = request.getfixturevalue(cohort)
+    names = find_events(scored.features, grouping).cluster_names.values()
+    assert set(wanted) <= {name.partition(":")[0] for name in names}
 
 
 @pytest.mark.parametrize("cohort", ["aml", "lymphoblastic"])

@@ -1,5 +1,3 @@
-from io import BytesIO
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +12,7 @@ from cohortlens.interpret.survival import (
     survival_by_endpoint,
 )
 from cohortlens.interpret.survival.concordance import concordance
+from cohortlens.plots.canvas import png_of
 
 
 def clinical(outcome, **columns):
@@ -22,7 +21,7 @@ def clinical(outcome, **columns):
 
 def drawn_text(finding):
     figure = finding.figure.draw()
-    figure.savefig(BytesIO(), dpi=30)
+    png_of(figure, dpi=30)
     return {text.get_text() for text in figure.findobj(Text)}
 
 

@@ -1,4 +1,3 @@
-from io import BytesIO
 from random import Random
 
 import pandas as pd
@@ -11,6 +10,7 @@ from cohortlens.examples import simulate_karyotypes
 from cohortlens.interpret.groups import describe_groups
 from cohortlens.karyotype import KaryotypeCohort
 from cohortlens.karyotype.methods import Founders, Mercator
+from cohortlens.plots.canvas import png_of
 
 UNHEARD_OF = [
     "t(2;7)(p13;q22)",
@@ -257,4 +257,4 @@ def test_degenerate_cohorts_are_described(method, karyotypes):
     assert overview.table["size"].sum() == len(karyotypes)
     assert method.explain(cohort, grouping)
     if overview.figure:
-        overview.figure.draw().savefig(BytesIO(), format="png", dpi=20)
+        png_of(overview.figure.draw(), dpi=20)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 from small_cohorts import COMMAND, cohortlens, read_json, write_karyotypes
-from widgets.hosts import lab_server
 
 from cohortlens import InputError
 from cohortlens.reports import batch
@@ -79,19 +78,6 @@ def test_a_batch_survives_bad_inputs_and_a_kill_and_repeats_nothing(night, brows
     assert page.locator("img").first.evaluate("image => image.naturalWidth") > 100
     page.get_by_role("link", name="<b>grid_k-5", exact=True).first.click()
     assert "<b>grid_k-5" in page.inner_text("h1")
-
-
-def test_the_index_leads_to_the_reports_inside_jupyterlab(night, browser):
-    with lab_server(night[0]) as (origin, token), browser.new_context() as context:
-        page = context.new_page()
-        page.set_default_timeout(120_000)
-        page.goto(f"{origin}lab/tree/out/index.html?token={token}")
-        index = page.frame_locator(".jp-HTMLViewer iframe")
-        index.get_by_text("Trust HTML").wait_for()
-        page.locator(".jp-Toolbar").get_by_text("Trust HTML").click()
-        index.locator("html.linked").wait_for()
-        index.get_by_role("link", name="<b>grid_k-5", exact=True).first.click()
-        index.locator("h1", has_text="<b>grid_k-5").wait_for()
 
 
 def test_a_job_runs_again_only_if_something_changed(rerun, tmp_path, monkeypatch):

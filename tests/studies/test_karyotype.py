@@ -17,28 +17,6 @@ def study_of(folder, strings, **more):
     return KaryotypeStudy(karyotypes=cases, output_dir=folder / "out", **more)
 
 
-@pytest.fixture(scope="module")
-def leukaemias(data):
-    return KaryotypeStudy(karyotypes=data / "karyotypes/mitelman_all.tsv")
-
-
-def test_every_row_of_a_real_table_is_accounted_for(data, leukaemias):
-    ids = read_tsv(data / "karyotypes/mitelman_all.tsv", dtype=str)["id"]
-    assert {*leukaemias.clusters["id"], *leukaemias.scored.problems["id"]} == set(ids)
-
-
-@pytest.mark.parametrize(
-    "pattern", [r"t\(9;22\)", r"t\(4;11\)", r"t\(1;19\)", r"(?:^|/)(?:5[1-9]|6[0-7])[,-]"]
-)
-def test_known_subtypes_come_out_as_clusters(leukaemias, pattern):
-    """Judged on the strings themselves, not on our reading of them."""
-    by_bands, by_founder = leukaemias.paper.clusters, leukaemias.clusters
-    has_it = by_bands["karyotype"].str.contains(pattern)
-    per_cluster = has_it.groupby(by_bands["cluster"])
-    assert ((per_cluster.mean() > 0.85) & (per_cluster.sum() > 100)).any()
-    assert by_founder["cluster"][has_it].value_counts(normalize=True).iloc[0] > 0.8
-
-
 def test_only_a_normal_karyotype_is_called_normal(tmp_path):
     strings = ["47,XY,+8"] * 5 + ["45,XX,-7"] * 5 + ["46,XX", "47,XX,+mar", "failed", ""]
     study = study_of(tmp_path, strings)
@@ -112,12 +90,6 @@ def test_each_string_is_parsed_once(tmp_path, monkeypatch):
     KaryotypeStudy(karyotypes=cases, output_dir=tmp_path).save()
     intricate = {text for text in cases["karyotype"] if "/" in text}
     assert {parsed.count(text) for text in intricate} == {1}
-
-
-def test_the_great_subtypes_of_a_large_cohort_are_supported(leukaemias):
-    support = leukaemias.support.rename(leukaemias.grouping.names)
-    known = support.index.str.contains("KMT2A|BCR::ABL1|TCF3::PBX1|ETV6::RUNX1|high hyperdiploid")
-    assert support[known].tolist() == ["supported"] * 5
 
 
 def test_a_share_reads_the_same_in_a_groups_line_and_on_its_card():

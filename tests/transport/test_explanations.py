@@ -1,6 +1,5 @@
 """Which genes carry a distance, and whether the network mattered."""
 
-import io
 from dataclasses import replace
 
 import networkx as nx
@@ -16,6 +15,7 @@ from cohortlens.examples import simulate_expression, topology_example
 from cohortlens.interpret.baselines import EUCLIDEAN, FLOOR, L1, REWIRED, compare_baselines
 from cohortlens.interpret.contributions import contributions
 from cohortlens.network import Network
+from cohortlens.plots.canvas import png_of
 from cohortlens.plots.transport import baseline_plot, contribution_plot
 from cohortlens.transport import emd, invariant_measure, pairwise_emd, vst
 from cohortlens.transport.rewire import rewired
@@ -118,7 +118,7 @@ def test_equal_groups_have_nothing_to_split():
     result = contributions(measures, Network.from_edges([("A", "B")]), "a", "twin")
     assert result.edges.empty and result.subnetworks.empty
     assert "no distance to split" in result.headline and result.figure is None
-    contribution_plot(result).savefig(io.BytesIO())
+    png_of(contribution_plot(result))
 
 
 @pytest.mark.parametrize(
@@ -207,7 +207,7 @@ def test_tiny_and_sparse_cohorts_get_an_answer(count):
     pi = invariant_measure(x, network)
     result = compare_baselines(x, pi, network, pairwise_emd(pi, network), pd.Series("1", x.columns))
     assert ("too few" in result.describe()) == (count < 6) and "nan" not in result.describe()
-    baseline_plot(result).savefig(io.BytesIO())
+    png_of(baseline_plot(result))
 
 
 def test_gene_names_stay_text_in_the_figure():
@@ -215,5 +215,5 @@ def test_gene_names_stay_text_in_the_figure():
     figure = contribution_plot(
         contributions(measures, Network.from_edges([measures.index]), "a", "b")
     )
-    figure.savefig(io.BytesIO())
+    png_of(figure)
     assert r"\$\bad\$" in [label.get_text() for label in figure.axes[0].get_yticklabels()]

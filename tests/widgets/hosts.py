@@ -40,7 +40,6 @@ LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
-UNUSED_EXTENSIONS = ("debugger", "lsp", "extensionmanager", "pluginmanager", "toc")
 
 
 def shows(explorer, **stats):
@@ -183,10 +182,6 @@ def lab_server(folder):
         path = folder / "config/lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
         path.write_text(json.dumps(settings))
-    (folder / "config/labconfig").mkdir()
-    unused = {f"@jupyterlab/{name}-extension": True for name in UNUSED_EXTENSIONS}
-    page_config = json.dumps({"disabledExtensions": unused})
-    (folder / "config/labconfig/page_config.json").write_text(page_config)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     token = secrets.token_hex()

@@ -168,8 +168,9 @@ def _mean_flow(plans: list[TransportPlan], network: Network) -> pd.DataFrame:
 
 def _subnetworks(edges: pd.DataFrame, distance: float) -> pd.DataFrame:
     """Join genes along the costliest edges first, for as long as a set stays small."""
-    moves = list(zip(edges["source"], edges["target"], edges["contribution"], strict=True))
-    sets = DisjointSet([*edges["source"], *edges["target"]])
+    sources, targets, costs_of = (edges[of].tolist() for of in ("source", "target", "contribution"))
+    moves = list(zip(sources, targets, costs_of, strict=True))
+    sets = DisjointSet(dict.fromkeys(sources + targets))
     for source, target, _ in moves:
         if sets.subset_size(source) + sets.subset_size(target) <= GENES_PER_SUBNETWORK:
             sets.merge(source, target)
