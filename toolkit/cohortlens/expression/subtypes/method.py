@@ -17,6 +17,7 @@ from cohortlens.expression.subtypes.split import ENOUGH
 from cohortlens.expression.subtypes.tree import Tree
 from cohortlens.expression.subtypes.valley import FLAT_MARGIN
 from cohortlens.finding import Finding
+from cohortlens.runtime import one_blas_thread
 from cohortlens.wording import in_words
 
 
@@ -35,11 +36,13 @@ class Subtypes(ExpressionMethod):
     def fit(self, cohort: ExpressionCohort) -> SubtypeGroups:
         if self.k is not None and not (isinstance(self.k, Integral) and self.k >= 1):
             raise InputError(f"k is {self.k}. Give a whole number from 1, or leave it out.")
-        tree = Tree(cohort, self.seed)
-        path, made = tree.grown()
-        if self.k:
-            path, made = tree.forced(path, self.k), self.k - 1
-        return subtype_groups(tree, cohort.samples, path, made, self.n_jobs)
+        # NumPy's and SciPy's BLAS take turns here, and their threads would hold each other up.
+        with one_blas_thread():
+            tree = Tree(cohort, self.seed)
+            path, made = tree.grown()
+            if self.k:
+                path, made = tree.forced(path, self.k), self.k - 1
+            return subtype_groups(tree, cohort.samples, path, made, self.n_jobs)
 
     def strength(self, cohort: ExpressionCohort) -> float:
         """The greatest separation among the splits of the whole cohort, whatever `k` is."""
