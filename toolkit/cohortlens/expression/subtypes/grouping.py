@@ -75,8 +75,9 @@ def _per_sample(
     if len(names) > 1:
         confidence[tree.inliers] = chances[own]
         runner_up[tree.inliers] = names[np.where(own, -1, chances).argmax(axis=1)]
+    reasons = list(map(_reason, groups < 0, confidence, runner_up, names[nearest]))
     columns = {"confidence": confidence, "runner_up": runner_up, "nearest": names[nearest]}
-    return pd.DataFrame({"reason": list(map(_reason, groups < 0, *columns.values())), **columns})
+    return pd.DataFrame({"reason": reasons, **columns})
 
 
 def _reason(outlier: bool, confidence: float, runner_up: str, nearest: str) -> str:

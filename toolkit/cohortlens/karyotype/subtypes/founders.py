@@ -44,7 +44,7 @@ def choices(founders: Sequence[Founder], cases: Iterable[Marked]) -> list[list[F
         for mark, change in marks.items():
             if (at := place.get(mark)) is not None and founders[at].takes(case):
                 own.append((founders[at].tier, bool(change and not change.stemline), at))
-        return [founders[at] for _, _, at in sorted(own, reverse=True)] if own else []
+        return [founders[at] for _, _, at in sorted(own, reverse=True)]
 
     return list(starmap(ranked, cases))
 

@@ -37,14 +37,14 @@ class Junctions:
 
     @classmethod
     def learn(cls, changes: Iterable[Change], exact: Iterable[str] = ()) -> "Junctions":
-        counts = Counter(join for change in changes for join in change.joins if "?" not in join)
+        counts = Counter(join for change in changes for join in partnered(change))
         order = sorted(counts, key=lambda join: (-sum(map(is_band, join)), -counts[join], join))
         return cls(order, exact)
 
     def of(self, change: Change) -> list[Join]:
         """The usual reading of each of a change's joins, commonest first."""
         if change.joins not in self._read:
-            usual = {self._usual(join) or join for join in change.joins if "?" not in join}
+            usual = {self._usual(join) or join for join in partnered(change)}
             self._read[change.joins] = sorted(
                 usual, key=lambda join: (self.rank.get(join, len(self.rank)), join)
             )
@@ -83,6 +83,10 @@ def with_bands(name: str, join: Join) -> str:
     if ";" not in name:
         return f"{name}({''.join(bands)})"
     return f"{name.partition('(')[0]}({';'.join(chromosomes_of(join))})({';'.join(bands)})"
+
+
+def partnered(change: Change) -> list[Join]:
+    return [join for join in change.joins if "?" not in join]
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from cohortlens.karyotype.subtypes.cases import PLOIDY_CLASSES, Case, Change, Join
-from cohortlens.karyotype.subtypes.junctions import TIPS, Junctions, is_band
+from cohortlens.karyotype.subtypes.junctions import TIPS, Junctions, is_band, partnered
 
 JUNCTION, BREAKPOINT, PLOIDY, IMBALANCE = "rearrangement", "breakpoint", "ploidy", "imbalance"
 # These say that something is there, but not what.
@@ -78,7 +78,7 @@ def _marks_of(change: Change, junctions: Junctions) -> list[Mark]:
 def _marks_given(change: Change, joins: tuple[Join, ...], exact: frozenset[str]) -> list[Mark]:
     marks = [junction_mark(join) for join in joins]
     sites = {site for join in joins for site in join if is_band(site)}
-    written = {site for join in change.joins if "?" not in join for site in join}
+    written = {site for join in partnered(change) for site in join}
     sites = (sites | written) & exact | (sites if change.balanced else set())
     marks += [Mark(BREAKPOINT, site) for site in sorted(sites)]
     if change.balanced or change.kind in UNIDENTIFIED:
