@@ -59,7 +59,7 @@ class Host:
         self.context.on("request", lambda request: self._note(request.url, origin))
 
     def _note(self, url, origin):
-        if not url.startswith((origin, "blob:", "data:")):
+        if not url.startswith((origin, "blob:")):
             self.errors.append(f"requested {url}")
 
     def explorer(self, name):

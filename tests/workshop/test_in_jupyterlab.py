@@ -219,5 +219,6 @@ def test_the_last_lessons_links_open_its_reports(working_on):
         expect(overview.get_by_text("Trust HTML")).to_be_visible()
         user.trust_page()
         overview.locator("html.linked").wait_for()
-        overview.get_by_role("link", name="<b>simulated_method-subtypes", exact=True).first.click()
+        link = overview.get_by_role("link", name="<b>simulated_method-subtypes", exact=True)
+        link.and_(overview.locator("a[href*='report.html?_xsrf']")).first.click()
         expect(overview.locator("h1")).to_contain_text("<b>simulated_method-subtypes")
