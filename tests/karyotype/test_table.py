@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from karyotype.notation import bands
 
 from cohortlens import InputError, lgf_matrix, parse_karyotype
 from cohortlens.karyotype import FEATURES, name_features, score_table
+from cohortlens.karyotype.scored import uncollected
 
 TABLE = pd.Series(
     {
@@ -105,3 +108,15 @@ def test_bad_arguments_are_named():
 )
 def test_features_are_named_as_their_lesion(text, name):
     assert name_features(FEATURES[lgf_matrix([text]).iloc[0]]) == name
+
+
+def test_only_a_large_table_asks_what_is_frozen_and_it_stays_so(monkeypatch):
+    """Asking visits every frozen object, and the checks score hundreds of small cohorts."""
+    calls = []
+    monkeypatch.setattr(gc, "get_freeze_count", lambda: calls.append("asked") or 1)
+    monkeypatch.setattr(gc, "unfreeze", lambda: calls.append("thawed"))
+    assert score_table(TABLE).features.any(axis=None) and calls == []
+    with uncollected():
+        kept = [[] for _ in range(50_000)]
+        assert kept and not gc.isenabled()
+    assert calls == ["asked"] and gc.isenabled()

@@ -18,18 +18,20 @@ from cohortlens.karyotype.lesions.risk import Assessment, abnormalities_in, asse
 _ROW_BYTES = -(-len(FEATURES) // 8)
 _ROWS_AT_ONCE = 128
 _HANDLE = "lesions"
+_MANY_OBJECTS = 20_000
 
 
 @contextmanager
 def uncollected() -> Iterator[None]:
     """Pause the cycle collector, which would scan a large table's tuples over and over."""
-    collecting = gc.isenabled()
+    collecting, before = gc.isenabled(), gc.get_count()[0]
     gc.disable()
     try:
         yield
     finally:
-        if not gc.get_freeze_count():  # what was made counts as old, without being scanned
-            gc.freeze()
+        # Counting the frozen objects visits each, so it is asked only where much is to be saved.
+        if gc.get_count()[0] - before > _MANY_OBJECTS and not gc.get_freeze_count():
+            gc.freeze()  # what was made counts as old, without being scanned
             gc.unfreeze()
         if collecting:
             gc.enable()
