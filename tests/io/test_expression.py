@@ -136,6 +136,10 @@ def test_three_decimals_throughout_are_decimals(write):
         ("gene,a,b\nTP53,1,2\nMYC,<5,3\n", "line 3: in column 'a', '<5' is not a number"),
         ("gene,a,b\nTP53,1,2\nMYC,1_0,3\n", "'1_0' is not a number"),
         ("gene,a,b\nTP53,1,2\nMYC,1,-Inf\n", "in column 'b', the value is infinite"),
+        (
+            "gene,a,b\nTP53,1,2\n\nMYC,NA,Inf\nRB1,Inf,1\n",
+            "line 4: in column 'b', the value is inf",
+        ),
         ("gene;a;b\nTP53;1.5;2\nMYC;1,5;3\n", "'1,5' does not fit the decimal mark '.'"),
         ("gene,a\nTP53,1,5\nMYC,2,5\n", "line 2: there are 2 columns, but this row has 3"),
         ("gene,sample,x,y\nA,a,1,2\nA,b,3,4\n", "Call the one to read 'value'"),

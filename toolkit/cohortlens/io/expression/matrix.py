@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -140,18 +141,30 @@ def _read_values(
     numbers = np.empty((grid.extent.lines, len(layout.values)))
     labels: list[str] = []
     samples: list[str] = []
+    lines = array("L")
     as_numbers = isinstance(grid.source, Frame) and _frame_rows(grid.source, layout)
     for row, values in as_numbers or _value_rows(grid, layout, decimal):
         numbers[len(labels)] = values
-        if (infinite := np.isinf(numbers[len(labels)])).any():
-            problem = "the value is infinite. Correct it, or write NA for a missing value."
-            raise _bad_cell(grid, layout, row.line, int(infinite.argmax()), problem)
+        lines.append(row.line)
         # NA is a gene's name, unless another column has a better.
         names = [row.cell(place) for place in layout.labels]
         labels.append(sys.intern(next((n for n in names if n not in NO_NAME), names[0])))
         if layout.sample is not None:
             samples.append(sys.intern(row.cell(layout.sample)))
-    return labels, samples, numbers[: len(labels)]
+    numbers = numbers[: len(labels)]
+    _refuse_infinite(grid, layout, numbers, lines)
+    return labels, samples, numbers
+
+
+def _refuse_infinite(
+    grid: Grid, layout: Layout, numbers: NDArray[np.float64], lines: Sequence[int]
+) -> None:
+    """By each row's extremes, since a mask of the whole table would add an eighth to its memory."""
+    extremes = [extreme.reduce(numbers, axis=1) for extreme in (np.fmin, np.fmax)]
+    if (rows := np.flatnonzero(np.isinf(extremes).any(axis=0))).size:
+        problem = "the value is infinite. Correct it, or write NA for a missing value."
+        position = int(np.isinf(numbers[rows[0]]).argmax())
+        raise _bad_cell(grid, layout, lines[rows[0]], position, problem)
 
 
 def _value_rows(grid: Grid, layout: Layout, decimal: str | None) -> Iterator[tuple[Row, Any]]:
