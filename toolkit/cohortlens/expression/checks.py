@@ -34,9 +34,8 @@ def checked_values(
     present = np.flatnonzero(table.index.isin(genes))
     rows = present[table.index[present].get_indexer(genes)]
     values = np.empty((table.shape[1], len(genes)))
-    in_order = np.array_equal(rows, np.arange(len(table)))
     for row, (_, column) in zip(values, table.items(), strict=True):
-        row[:] = checked_column(column if in_order else column.iloc[rows], what, if_negative)
+        row[:] = checked_column(column.iloc[rows], what, if_negative)
     return values
 
 

@@ -1,7 +1,6 @@
 """What a case has that could found a group, or set a subgroup apart."""
 
-from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 from operator import attrgetter
 from string import digits
 from typing import NamedTuple
@@ -43,15 +42,14 @@ _MARKED: WeakKeyDictionary[Junctions, dict[Case, Marked]] = WeakKeyDictionary()
 def mark_cases(cases: list[Case], junctions: Junctions) -> list[Marked]:
     """Identical cases get one and the same result, which is kept as long as the junctions are."""
     known = _MARKED.setdefault(junctions, {})
-    marks_of = cache(partial(_marks_of, junctions=junctions))
-    return [known.get(case) or known.setdefault(case, _marked(case, marks_of)) for case in cases]
+    return [known.get(case) or known.setdefault(case, _marked(case, junctions)) for case in cases]
 
 
-def _marked(case: Case, marks_of: Callable[[Change], list[Mark]]) -> Marked:
+def _marked(case: Case, junctions: Junctions) -> Marked:
     marks: dict[Mark, Change | None] = {}
     # The stemline's changes come last, so that a mark traces to one of them if it can.
     for change in sorted(case.changes, key=attrgetter("stemline")):
-        for mark in marks_of(change):
+        for mark in _marks_of(change, junctions):
             marks[mark] = change
     if case.ploidy:
         marks[Mark(PLOIDY, PLOIDY_CLASSES[case.ploidy])] = None
