@@ -155,7 +155,7 @@ def _match_genes(
     values: pd.DataFrame, sources: dict[str, Any], given: SarcomaParameters
 ) -> tuple[io.MappedGenes, Network | None, str]:
     why = f"It needs a gene network: add {how_to_set('network', 'network.tsv')}. "
-    why += f"`{'!' * in_a_notebook()}cohortlens fetch string` downloads one."
+    why += f"To download one, run: {'!' * in_a_notebook()}cohortlens fetch string"
     if "network" in sources:
         columns = given.length_column, given.weight_column
         network = io.read_network(sources["network"], given.min_score, given.network_info, *columns)
