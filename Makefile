@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST := build/lowest
+# The tests start many processes, which would each compile their imports and spin up BLAS threads.
+TEST_SETTINGS := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1
 # More workers than two cores, since browser tests spend much of their time waiting.
 PYTEST := -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
@@ -14,7 +16,7 @@ lab: $(VENV)/.installed
 	$(BIN)/cohortlens lab
 
 test: $(VENV)/.installed-dev
-	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST) $(TESTS)
+	$(TEST_SETTINGS) $(BIN)/python $(PYTEST) $(TESTS)
 
 soak: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -m soak tests/reports
@@ -34,7 +36,7 @@ lowest: $(VENV)/.installed-dev
 	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
 		pyproject.toml --output-file $(LOWEST)/bounds.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/bounds.txt --editable '.[dev]'
-	$(LOWEST)/bin/python $(PYTEST) $(TESTS)
+	$(TEST_SETTINGS) $(LOWEST)/bin/python $(PYTEST) $(TESTS)
 
 binder: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/binder.py
