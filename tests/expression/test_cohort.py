@@ -77,14 +77,16 @@ def test_gaps_get_the_genes_mean_and_an_empty_gene_is_named():
 
 
 def test_a_batch_is_removed_and_shown():
-    batch = pd.Series(np.resize(["a", "b"], len(TRUTH)), TRUTH.index, name="plate")
+    batch = pd.Series(np.resize(["a", "_b"], len(TRUTH)), TRUTH.index, name="plate")
     table = LOGS + np.outer(RANDOM.normal(0, 1, len(LOGS)), batch == "a")
     assert batch_effect(ExpressionCohort.from_table(table)) is None
     cohort = ExpressionCohort.from_table(table, batch=batch)
     assert adjusted_rand_score(TRUTH, Subtypes().fit(cohort).labels) == 1
     finding = batch_effect(cohort, TRUTH)
     assert finding.table.at["batch", "before"] > 0.25 and finding.table.at["batch", "after"] < 0.01
-    assert not finding.caveats and len(finding.figure.draw().axes) == 4
+    panels = finding.figure.draw().axes
+    assert not finding.caveats and len(panels) == 4
+    assert {text.get_text() for text in panels[1].get_legend().get_texts()} == {"a", "_b"}
 
 
 def test_a_batch_that_is_the_class_is_called_so():

@@ -82,7 +82,9 @@ def batch_plot(maps: pd.DataFrame) -> Figure:
             panel.set(xticks=[], yticks=[], xlabel="Component 1", ylabel="Component 2")
             panel.set_title(f"{stage.capitalize()}, by {name}", loc="left", fontsize="medium")
         if len(styles) <= MOST_IN_LEGEND:
-            row[1].legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
+            # Left to find its own entries, a legend omits names that start with an underscore.
+            beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+            row[1].legend(handles=row[1].collections, frameon=False, fontsize="small", **beside)
     return figure
 
 
