@@ -32,12 +32,9 @@ SAMPLES_LOOKED_AT = 200
 
 def detect_scale(expression: pd.DataFrame) -> Scale:
     """The scale of a genes × samples table, judged from its values. Gaps are passed over."""
-    lowest, highest = np.inf, 0.0
     negative = nonzero = whole = large = 0
     for column in expression.to_numpy(dtype=float).T:
-        values = column[np.isfinite(column)]
-        lowest, highest = values.min(initial=lowest), values.max(initial=highest)
-        values = values[values != 0]
+        values = column[np.isfinite(column) & (column != 0)]
         nonzero += values.size
         negative += int(np.count_nonzero(values < 0))
         whole += int(np.count_nonzero(values == values.round()))
@@ -53,10 +50,15 @@ def detect_scale(expression: pd.DataFrame) -> Scale:
 
 def _is_clipped(expression: pd.DataFrame) -> bool:
     """Whether values pile up at a floor above 1, as array intensities do and counts never."""
-    values = some_samples(expression)
-    floor = np.nanmin(values)
-    above = np.nanmin(values, where=values > floor, initial=np.inf)
-    at_floor, next_in = np.count_nonzero(values == floor), np.count_nonzero(values == above)
+    table = expression.to_numpy(dtype=float)
+    columns = [table[:, place] for place in _looked_at(expression)]  # views, so nothing is copied
+
+    def least_above(limit: float) -> tuple[float, int]:
+        least = min(column.min(where=column > limit, initial=np.inf) for column in columns)
+        return least, sum(int(np.count_nonzero(column == least)) for column in columns)
+
+    floor, at_floor = least_above(-np.inf)
+    _, next_in = least_above(floor)
     return bool(floor > 1 and at_floor >= PILE_UP * (next_in or 1))
 
 
@@ -74,7 +76,10 @@ def are_ratios(expression: pd.DataFrame, scale: Scale) -> bool:
 
 
 def some_samples(expression: pd.DataFrame) -> NDArray[np.float64]:
-    """The values of enough samples to judge a table by, whatever the order of its columns."""
+    return expression.iloc[:, _looked_at(expression)].to_numpy(dtype=float)
+
+
+def _looked_at(expression: pd.DataFrame) -> NDArray[np.intp]:
+    """The places of enough samples to judge a table by, whatever the order of its columns."""
     by_name = np.argsort(expression.columns.astype(str), kind="stable")
-    step = -(-len(by_name) // SAMPLES_LOOKED_AT)
-    return expression.iloc[:, by_name[::step]].to_numpy(dtype=float)
+    return by_name[:: -(-len(by_name) // SAMPLES_LOOKED_AT)]
