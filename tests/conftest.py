@@ -28,6 +28,8 @@ CHROMIUM_FLAGS = [
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,"
     "InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess",
 ]
+# Selenium leaves a socket open, which is reported in whichever test next collects garbage.
+warnings_fail = pytest.mark.filterwarnings("error", "ignore:unclosed <socket:ResourceWarning")
 
 
 def pytest_collection_modifyitems(items):

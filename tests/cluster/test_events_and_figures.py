@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import warnings_fail
 from matplotlib.colors import to_hex
 
 import cohortlens as cl
@@ -99,7 +100,7 @@ def all_figures(features, grouping, labels):
     ]
 
 
-@pytest.mark.filterwarnings("error")
+@warnings_fail
 @pytest.mark.parametrize(
     ("karyotypes", "labels"),
     [

@@ -2,6 +2,7 @@ from random import Random
 
 import pandas as pd
 import pytest
+from conftest import warnings_fail
 from sklearn.metrics import adjusted_rand_score
 
 from cohortlens import InputError
@@ -238,7 +239,7 @@ def test_groups_at_a_glance():
     assert [block.get_text() for block in axes.get_xticklabels()] == ["6", "4"]
 
 
-@pytest.mark.filterwarnings("error")
+@warnings_fail
 @pytest.mark.parametrize("method", [Founders(), Mercator()])
 @pytest.mark.parametrize(
     "karyotypes",
