@@ -220,5 +220,7 @@ def test_the_last_lessons_links_open_its_reports(working_on):
         user.trust_page()
         overview.locator("html.linked").wait_for()
         link = overview.get_by_role("link", name="<b>simulated_method-subtypes", exact=True)
-        link.and_(overview.locator("a[href*='report.html?_xsrf']")).first.click()
-        expect(overview.locator("h1")).to_contain_text("<b>simulated_method-subtypes")
+        with user.context.expect_page() as opened:
+            link.and_(overview.locator("a[href*='report.html?_xsrf']")).first.click()
+        expect(opened.value.locator("h1")).to_contain_text("<b>simulated_method-subtypes")
+        expect(opened.value.locator(".cl[data-explorer=cluster]")).to_be_attached()
