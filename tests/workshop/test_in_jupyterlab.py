@@ -29,6 +29,15 @@ class User(Lab):
         }"""
         self.page.evaluate(script, [old, new])
 
+    def scroll_to(self, source):
+        """Older JupyterLabs hide the cells that are out of view, even from a search by text."""
+        script = """(source) => {
+            const { content } = jupyterapp.shell.currentWidget;
+            const holds = ({ model }) => model.sharedModel.getSource().includes(source);
+            return content.scrollToCell(content.widgets.find(holds));
+        }"""
+        self.page.evaluate(script, source)
+
     def follow(self, link):
         """Click a link, and return the page that JupyterLab opens."""
         self.page.get_by_role("link", name=link).click(timeout=3 * PATIENCE)
@@ -154,6 +163,7 @@ class TestTheStartNotebook:
         user.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
         user.page.reload()
         user.wait_until_idle()
+        user.scroll_to("StudyForm()")
         expect(user.page.get_by_text("Run this cell to get the form")).to_be_visible()
         report = user.follow("Open the report")
         expect(report.locator("h1")).to_contain_text("Ward 7")
@@ -212,6 +222,7 @@ def test_the_last_lessons_links_open_its_reports(working_on):
         user.retype('"simulated_method-subtypes"', '"<b>simulated_method-subtypes"')
         user.run_all()
         expect(user.page.get_by_text("The overview of all jobs").last).to_be_attached()
+        user.scroll_to("The report of")
         report = user.follow("The report of simulated_method-subtypes")
         expect(report.locator("h1")).to_contain_text("simulated_method-subtypes")
         user.close_tab()

@@ -17,6 +17,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import DisplayHandle, display
 
 from cohortlens.errors import InputError
+from cohortlens.pages.scrolling import KEEP_IN_VIEW
 
 ASSIGNMENT = re.compile(r"\s*(\w+)\s*(?::[^=]*)?=\s*(.*?)(?:\s+#.*)?\s*")
 QUOTES = "\"'`´“”„‘’«»"
@@ -119,6 +120,6 @@ class _Follower:
             cell = (is_input and self.parameters_cell) or failure.info.cell_id or ""
             message = str(error) if isinstance(error, InputError) else repr(error)
             page = NOTICE.format(message=escape(message).replace("\n", "<br>"), cell=escape(cell))
-            shown = {"text/html": page, "text/plain": message}
+            shown = {"text/html": page + KEEP_IN_VIEW, "text/plain": message}
             self.failure, self.notice = failure, display(shown, raw=True, display_id=True)
         return self.skip(*request)

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from cohortlens.pages.scrolling import KEEP_IN_VIEW
 from cohortlens.studies.output_folder import writing_report
 
 REPORT = "report.html"
@@ -37,7 +38,7 @@ class Saved:
             "<strong>Open the report</strong></a></p>"
             f"<p>It is in {place}, with the tables and figures. Click <strong>Trust HTML</strong> "
             "above it to start its explorers. If an earlier one is open, close that first.</p>"
-            "</div>"
+            f"{KEEP_IN_VIEW}</div>"
         )
 
     def _from_notebook(self) -> Path:
