@@ -1,11 +1,11 @@
 """Keep the last word of a Run All where its user is looking."""
 
-# Run All scrolls to the last cell and makes it the active one. Where JupyterLab does not anchor
-# that view, as on Binder, the outputs above then push the cell out of sight.
+# Run All scrolls to the last cell and makes it the active one. Where JupyterLab places the cells
+# itself, as it does by default before 4.5, the outputs above then push that cell out of sight.
 KEEP_IN_VIEW = """<script>{
 const output = document.currentScript?.parentElement;
-const view = output?.closest(".jp-Cell.jp-mod-active")?.closest(".jp-WindowedPanel-outer");
-if (view && getComputedStyle(view).overflowAnchor === "none") {
+const cells = output?.closest(".jp-Cell.jp-mod-active")?.closest(".jp-WindowedPanel-viewport");
+if (cells && getComputedStyle(cells).position === "absolute") {
   output.scrollIntoView({ block: "nearest" });
 }
 }</script>"""
