@@ -33,7 +33,8 @@ SAMPLES_LOOKED_AT = 200
 def detect_scale(expression: pd.DataFrame) -> Scale:
     """The scale of a genes × samples table, judged from its values. Gaps are passed over."""
     negative = nonzero = whole = large = 0
-    for column in expression.to_numpy(dtype=float).T:
+    columns = expression.to_numpy(dtype=float).T
+    for column in columns:
         values = column[np.isfinite(column) & (column != 0)]
         nonzero += values.size
         negative += int(np.count_nonzero(values < 0))
@@ -45,21 +46,22 @@ def detect_scale(expression: pd.DataFrame) -> Scale:
         centred = negative >= LEAST_NEGATIVE_SHARE["log"] * nonzero
         return "log" if centred and large < MOST_STRAY_SCORES * nonzero else "linear"
     mostly_whole = whole >= LEAST_WHOLE_SHARE_OF_COUNTS * nonzero
-    return "counts" if mostly_whole and not _is_clipped(expression) else "linear"
+    some = [columns[place] for place in _looked_at(expression)]  # views, so nothing is copied
+    return "counts" if mostly_whole and not _is_clipped(some) else "linear"
 
 
-def _is_clipped(expression: pd.DataFrame) -> bool:
+def _is_clipped(columns: list[NDArray[np.float64]]) -> bool:
     """Whether values pile up at a floor above 1, as array intensities do and counts never."""
-    table = expression.to_numpy(dtype=float)
-    columns = [table[:, place] for place in _looked_at(expression)]  # views, so nothing is copied
 
     def least_above(limit: float) -> tuple[float, int]:
         least = min(column.min(where=column > limit, initial=np.inf) for column in columns)
         return least, sum(int(np.count_nonzero(column == least)) for column in columns)
 
     floor, at_floor = least_above(-np.inf)
+    if floor <= 1:
+        return False
     _, next_in = least_above(floor)
-    return bool(floor > 1 and at_floor >= PILE_UP * (next_in or 1))
+    return at_floor >= PILE_UP * (next_in or 1)
 
 
 def are_ratios(expression: pd.DataFrame, scale: Scale) -> bool:
